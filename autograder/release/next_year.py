@@ -14,7 +14,7 @@ from autograder.release.competition_data import stale_draws
 from autograder.release.withdrawn import WITHDRAWN, withdrawn
 from autograder.settings.carry_over import carried_settings
 from autograder.settings.read import CONFIG, DEFAULTS, FOLDERS, read_settings
-from autograder.store.competitions import Competition, draw_again, drawn
+from autograder.store.competitions import Competition, carry_on, drawn
 from autograder.store.files import files_of
 from autograder.store.folder import GRADEBOOK, PRIVATE, Course
 from autograder.store.old_rubrics import copy_rubrics
@@ -34,7 +34,7 @@ def carry_over(old_folder: Path, new: Course) -> list[str]:
     edition = old.root / COPY if (old.root / COPY).is_dir() else INSTALLED
     write_files(new.root / COPY, files_in(edition))
     write_files(new.root, _shared_files(old))
-    successors = _draw_competitions(old, new)
+    successors = _carry_on_competitions(old, new)
     for name in old.assignments():
         files = {path: successors.get(was, was) for path, was in _source_files(old, name).items()}
         for folder, competition in stale_draws(new, files):  # saved anew, or older still
@@ -82,13 +82,13 @@ def _shared_files(old: Course) -> dict[str, bytes]:
     return files
 
 
-def _draw_competitions(old: Course, new: Course) -> dict[bytes, bytes]:
+def _carry_on_competitions(old: Course, new: Course) -> dict[bytes, bytes]:
     """By the content of each file that students got last year, that of this year's."""
     successors = {}
     if (old.root / PRIVATE).is_dir():
         for name in drawn(old):
             last = Competition.open(old, name)
-            for path in draw_again(last, new).student_files.iterdir():
+            for path in carry_on(last, new).student_files.iterdir():
                 if (was := last.student_files / path.name).exists():
                     successors[was.read_bytes()] = path.read_bytes()
     return successors

@@ -17,7 +17,6 @@ from course.competition import write_entry
 from course.data import Dataset
 
 POOLS = Path(__file__).parent / "pools"
-DRAWS = 1000  # that are tried before giving up
 
 
 @dataclass(frozen=True)
@@ -120,9 +119,13 @@ def draw(pool: Dataset, recipe: Recipe, seed: int) -> Split:
     random = np.random.default_rng(seed)
     ends = np.cumsum([recipe.train, recipe.test, recipe.test])
     train, test, unseen, _ = np.split(random.permutation(len(pool.y)), ends)
-    ids = np.sort(random.choice(9 * recipe.test, recipe.test, replace=False)) + 10_000
+    ids = _new_ids(recipe.test, random)
     public = random.permutation(recipe.test) < recipe.test // 2
     return Split(pool.take(train), pool.take(test), pool.take(unseen), ids, public)
+
+
+def _new_ids(count: int, random: np.random.Generator) -> Vector:
+    return np.sort(random.choice(9 * count, count, replace=False)) + 10_000
 
 
 def built_in_split(name: str, seed: int) -> Split:
@@ -157,25 +160,24 @@ def set_up(course: Course) -> None:
         shutil.copytree(files, course.path("source", HOMEWORK[name]) / "data", dirs_exist_ok=True)
 
 
-def draw_again(last: Competition, course: Course) -> Competition:
-    """Another course's competition, drawn for this one from the same rows."""
-    name, folder = last.name, home(course) / last.name
-    seed = course.seed(f"competition {name}")
-    if name in BUILT_IN:
-        return save(built_in_split(name, seed), BUILT_IN[name], folder)
-    train, unseen = last.train(), last.unseen()
+def carry_on(last: Competition, course: Course) -> Competition:
+    """Last year's competition, for this course. Its test rows get a new order and new ids.
+
+    Every row stays in its part. In a new draw, last year's kit would label this year's test rows.
+    """
     with last.solution_file.open(newline="", encoding="utf-8") as file:
-        labels = np.array([float(row["Label"]) for row in csv.DictReader(file)], train.y.dtype)
-    with np.load(last.student_files / "test.npz") as test:
-        X = np.concatenate([train.X, test["X"], unseen.X])
-    pool = replace(train, X=X, y=np.concatenate([train.y, labels, unseen.y]))
+        solution = list(csv.DictReader(file))
+    train = last.train()
+    labels = np.array([float(row["Label"]) for row in solution]).astype(train.y.dtype)
+    public = np.array([row["Usage"] == "Public" for row in solution])
+    with np.load(last.student_files / "test.npz") as given:
+        test = replace(train, X=given["X"], y=labels)
+
+    random = np.random.default_rng(course.seed(f"competition {last.name}"))
+    order, ids = random.permutation(len(labels)), _new_ids(len(labels), random)
+    split = Split(train, test.take(order), last.unseen(), ids, public[order])
     recipe = Recipe(last.title, last.metric, len(train.y), len(labels))
-    for attempt in range(DRAWS):  # a rare class may miss a part, which could then not be scored
-        split = draw(pool, recipe, seed + attempt)
-        parts = split.test.y[split.public], split.test.y[~split.public], split.unseen.y
-        if all(len(np.unique(part)) > 1 for part in parts):
-            return save(split, recipe, folder)
-    raise UserError(f"{name} can't be drawn again: nearly all of its rows have the same label.")
+    return save(split, recipe, home(course) / last.name)
 
 
 def paired(course: Course, assignment: str | None, competition: str | None) -> tuple[str, str]:

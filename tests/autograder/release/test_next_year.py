@@ -12,7 +12,7 @@ from autograder.model import RubricItem
 from autograder.release.init import init
 from autograder.release.publish import release
 from autograder.store.book import open_book
-from autograder.store.competitions import Competition
+from autograder.store.competitions import Competition, carry_on
 from autograder.store.folder import Course
 from autograder.store.rubrics import load_rubrics, save_rubric
 from course.disk import read_folder
@@ -24,12 +24,17 @@ def old(tmp_path):
     return Course.open(tmp_path / "course")
 
 
-def rows(competition):
-    labels = np.loadtxt(competition.solution_file, delimiter=",", skiprows=1, usecols=1)
-    test = np.load(competition.student_files / "test.npz")["X"]
+def parts(competition):
+    """The labelled rows of each part, in no order. A test row also says whether it is public."""
+    solution = np.loadtxt(competition.solution_file, str, delimiter=",", skiprows=1)
+    test = np.load(competition.student_files / "test.npz")
+    assert test["ids"].tolist() == solution[:, 0].astype(int).tolist()
     train, unseen = competition.train(), competition.unseen()
-    X, y = np.vstack([train.X, test, unseen.X]), np.hstack([train.y, labels, unseen.y])
-    return sorted(map(str, np.column_stack([X, y]).tolist()))
+    labelled = [(train.X, train.y), (test["X"], solution[:, 1:]), (unseen.X, unseen.y)]
+    return [
+        sorted((row.tobytes(), label) for row, label in zip(X, y.tolist(), strict=True))
+        for X, y in labelled
+    ]
 
 
 def test_nothing_of_a_student_or_a_secret_comes_along(old, tmp_path):
@@ -58,7 +63,7 @@ def test_nothing_of_a_student_or_a_secret_comes_along(old, tmp_path):
     assert "c.CourseDirectory.student_id_exclude" in notes[0]
 
 
-def test_rubrics_stay_and_cases_and_data_are_drawn_again(old, tmp_path):
+def test_rubrics_and_rows_stay_and_cases_and_ids_are_drawn_again(old, tmp_path):
     last, rubric = Competition.open(old, "small"), [RubricItem(1, "Names the cause", 3)]
     shutil.copytree(last.student_files, old.root / "source/hw2/data")
     with open_book(old, "hw2") as book, book.editing() as works:
@@ -72,12 +77,21 @@ def test_rubrics_stay_and_cases_and_data_are_drawn_again(old, tmp_path):
     hidden = ".mlcourse/hidden/hw2/rmse.json"
     assert (new.root / hidden).read_bytes() != (old.root / hidden).read_bytes()
     this = Competition.open(new, "small")
-    assert rows(this) == rows(last)
-    assert not np.array_equal(this.train().y, last.train().y)
+    assert parts(this) == parts(last)
+    given, were = (np.load(each.student_files / "test.npz") for each in (this, last))
+    assert not np.array_equal(given["ids"], were["ids"])
+    assert not np.array_equal(given["X"], were["X"])
     assert read_folder(new.root / "kit/hw2/data") == read_folder(this.student_files)
     shutil.copytree(last.student_files, new.root / "source/hw2/data", dirs_exist_ok=True)
     with pytest.raises(UserError, match="another draw"):
         release(new, ["hw2"])
+
+
+def test_last_years_kit_labels_no_test_row_of_a_built_in_competition(original, tmp_path):
+    new = Course(tmp_path, original.config)
+    (new.private / "seed").write_text("next year's")
+    last = Competition.open(original, "ames")
+    assert parts(carry_on(last, new)) == parts(last)
 
 
 def test_a_failed_start_leaves_no_course(old, tmp_path):
