@@ -9,16 +9,12 @@ from autograder.competition.board import Board, score_and_add
 from autograder.competition.metrics import Metric, show
 from autograder.competition.rules import Rules, read_rules
 from autograder.competition.scoring import Solution, read_entry
-from autograder.errors import UserError
+from autograder.errors import TooMany, UserError
 from autograder.store.leaderboard import Database, Entry
 from course.arrays import Vector
 
 PICKS = 2
 NO_COST = "Nothing was scored and no attempt was used."
-
-
-class TooMany(UserError):
-    """The same request may succeed later."""
 
 
 @dataclass(frozen=True)

@@ -39,11 +39,14 @@ def accept(
         raise UserError(f"Give a student, or a --cause that `mlcourse grade {name}` lists.")
     with open_book(course, name) as book:
         student = student and book.read(student).sender
-        seen = [book.standing(book.read(student))] if student and not handle else book.standings()
-        if student and not handle and _is_left_with_no_work(seen[0]):
-            with book.editing([student]) as works:
-                works[student].set_doubt(REGROUPED, False)
-            return 1
+        if student and not handle:
+            seen = [book.standing(book.read(student))]
+            if _is_left_with_no_work(seen[0]):
+                with book.editing([student]) as works:
+                    works[student].set_doubt(REGROUPED, False)
+                return 1
+        else:
+            seen = book.standings()
         if student is not None:
             _require_score(name, student, seen)
         flags = _chosen(name, once_each(seen), student, handle, questions)
@@ -77,9 +80,9 @@ def _chosen(
         flags = [flag for flag in flags if flag.standing.student_id == student]
     if questions:
         flagged = list(dict.fromkeys(flag.question.name for flag in flags if flag.question))
-        for unknown in sorted(set(questions) - set(flagged)):
+        if unknown := set(questions) - set(flagged):
             others = first_few(flagged, 10) or "none"
-            raise UserError(f"{shown(unknown)} is not among the flagged questions: {others}.")
+            raise UserError(f"{shown(min(unknown))} is not among the flagged questions: {others}.")
         flags = [flag for flag in flags if flag.question and flag.question.name in questions]
     return flags
 

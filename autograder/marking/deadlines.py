@@ -87,9 +87,12 @@ def rule(course: Course, name: str, typed: Sequence[str], days: int | None) -> s
         handed_in = course.submitters(name)
         students = [book.read(roster.find(student, handed_in)).sender for student in typed]
         spared: list[str] = []
-        for work in [] if typed else book.read_many().values():
-            if work.sender == work.student and book.standing(work).late_doubt:
-                (spared if days and work.is_extended else students).append(work.student)
+        if not typed:
+            for work in _in_doubt(book):
+                if days and work.is_extended:
+                    spared.append(work.student)
+                else:
+                    students.append(work.student)
         with book.editing(students) as works:
             for student, work in works.items():
                 if not work.folder or not work.attempt:
@@ -98,3 +101,8 @@ def rule(course: Course, name: str, typed: Sequence[str], days: int | None) -> s
     ruling = "Going by the LMS again" if days is None else f"Days late: {days}"
     rest = f" Still in doubt, as they have an extension: {', '.join(spared)}." if spared else ""
     return f"{ruling}, for {', '.join(students) or 'nobody'}.{rest}"
+
+
+def _in_doubt(book: Book) -> list[Work]:
+    counted = [work for work in book.read_many().values() if work.sender == work.student]
+    return [work for work in counted if book.standing(work).late_doubt]

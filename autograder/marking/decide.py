@@ -85,17 +85,17 @@ def decide(
         for student, version in seen.items():
             work, standing = works[student], book.standing(works[student])
             is_markable = standing.score is not None and key in work.entries
-            if is_markable and version_of(standing, key, comment_key) == version:
-                question = question_in(standing, key)
-                if saved:  # what is theirs alone stays theirs
-                    own = comment_on(standing, question, comment_key)
-                    theirs = replace(verdict, comment=verdict.comment or own, extra_credit=None)
-                    apply_verdict(work, question, comment_key, rubric, theirs, by)
-                else:
-                    apply_verdict(work, question, comment_key, rubric, verdict, by)
-                saved.append(student)
-            elif not saved:
-                raise Stale("This answer or its mark has changed since you opened it.")
+            is_first = not saved
+            if not is_markable or version_of(standing, key, comment_key) != version:
+                if is_first:
+                    raise Stale("This answer or its mark has changed since you opened it.")
+                continue
+            question, theirs = question_in(standing, key), verdict
+            if not is_first:  # what is theirs alone stays theirs
+                comment = verdict.comment or comment_on(standing, question, comment_key)
+                theirs = replace(verdict, comment=comment, extra_credit=None)
+            apply_verdict(work, question, comment_key, rubric, theirs, by)
+            saved.append(student)
     return saved
 
 

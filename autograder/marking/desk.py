@@ -22,6 +22,7 @@ from autograder.store.folder import Course
 from autograder.store.gradebook import find_assignment, for_one_request
 from autograder.store.masters import load_notebooks, saved_at
 from autograder.store.rubrics import take_rubrics_from_master
+from autograder.tables import shown
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,12 @@ class Desk:
             self._papers[book.name] = papers
         return papers
 
+    def prompt(self, book: Book, key: Key) -> Prompt:
+        prompts = self.papers(book).prompts
+        if key not in prompts:
+            raise UserError(f"The master has no question {shown(key)} now.")
+        return prompts[key]
+
     def student(self, book: Book, alias: str) -> str:
         known = self.papers(book).students
         if alias not in known:
@@ -93,7 +100,7 @@ class Desk:
         self.papers(book).piles = None
 
     def hand_out(
-        self, book: Book, marker: Marker, key: Key | None = None, skipped: str | None = None
+        self, book: Book, marker: Marker, key: Key | None, skipped: str | None
     ) -> tuple[Key, str] | None:
         """A question and a student whom nobody else has. After this pile come the later ones."""
         keys = list(self.piles(book))
@@ -111,9 +118,10 @@ class Desk:
             pile.waiting[skipped] = pile.waiting.pop(skipped)  # to the bottom
         claims = claims_on(book, key)
         own = claims.pop(marker.holder, None)
-        taken = {skipped, *claims.values()}
-        for student in list(taken - {None}):
-            taken |= {twin.student for twin in pile.identical_to(student or "")}
+        taken = set(claims.values())
+        if skipped:
+            taken.add(skipped)
+        taken |= {twin.student for student in taken for twin in pile.identical_to(student)}
         for student in sorted(pile.waiting, key=lambda student: student != own):
             if student in taken:
                 continue

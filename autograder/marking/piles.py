@@ -38,21 +38,27 @@ class Pile:
         own = self.waiting.get(student)
         if own is None or own.same is None:
             return []
-        return [other for other in self.waiting.values() if other.same == own.same and other != own]
+        return [other for other in self._others(student) if other.same == own.same]
 
     def same_cause_as(self, student: str) -> list[Waiting]:
         own = self.waiting.get(student)
         if own is None or own.doubt is None:
             return []
-        others = [other for other in self.waiting.values() if other != own]
-        return [other for other in others if other.doubt == own.doubt]
+        return [other for other in self._others(student) if other.doubt == own.doubt]
+
+    def _others(self, student: str) -> list[Waiting]:
+        return [other for other in self.waiting.values() if other.student != student]
 
 
 def waits(standing: Standing, key: Key) -> bool:
-    """For a person, and not for `mlcourse grade`."""
     if key == SUBMISSIONS:
         return has_doubt(standing)
-    return any(q.key == key and q.waiting and q.doubt != NOT_RUN for q in standing.questions)
+    return any(question.key == key and needs_marker(question) for question in standing.questions)
+
+
+def needs_marker(question: Question) -> bool:
+    """A test that has not been run waits for `mlcourse grade` instead."""
+    return question.waiting and question.doubt != NOT_RUN
 
 
 def make_piles(book: Book, prompts: Mapping[Key, Prompt]) -> dict[Key, Pile]:
@@ -64,7 +70,7 @@ def make_piles(book: Book, prompts: Mapping[Key, Prompt]) -> dict[Key, Pile]:
             found[SUBMISSIONS].append(Waiting(student, submission_version(standing)))
         notebooks: dict[str, dict[str, Cell]] = {}
         for question in standing.questions:
-            if question.key not in prompts or not waits(standing, question.key):
+            if question.key not in prompts or not needs_marker(question):
                 continue
             if question.notebook not in notebooks:
                 cells = graded_cells(book.course, book.name, student, question.notebook)

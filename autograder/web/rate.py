@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Hashable
 from datetime import datetime, timedelta
 
-from autograder.competition.entries import TooMany
+from autograder.errors import TooMany
 
 
 class PerMinute:

@@ -9,10 +9,14 @@ COOKIE = "mlcourse_token"
 KEPT_FOR = 120 * 24 * 3600  # seconds: about a term
 
 
-def is_foreign_post(request: Request) -> bool:
-    """SameSite cookies alone would trust the university's other servers, and other local ports."""
-    from_elsewhere = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    return from_elsewhere and request.method != "GET"
+def is_from_another_site(request: Request) -> bool:
+    """SameSite cookies alone would trust the university's other servers, and other local ports.
+
+    To follow a link from there is the user's own act.
+    """
+    if request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document":
+        return False
+    return request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
 
 
 def bearer_token(request: Request) -> str | None:
@@ -25,7 +29,7 @@ class Door:
         self.tokens = Tokens(course)
 
     def user(self, request: Request) -> User | None:
-        if is_foreign_post(request):
+        if is_from_another_site(request):
             return None
         bearer = bearer_token(request)
         return self.tokens.holder(request.cookies.get(COOKIE, "") if bearer is None else bearer)

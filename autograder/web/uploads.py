@@ -11,21 +11,13 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from autograder.competition.entries import TooMany
-from autograder.errors import UserError
+from autograder.errors import TooMany, UserError
+from autograder.web.refusals import Refuse, TooLarge, TooSlow
 
 SMALL = 65_536  # bytes that anyone may send: the server reads as many before the app is asked
 SECONDS = 120  # for a whole body to arrive
 OWN_ROOM = 5  # uploads of the largest size that one sender may have in memory at once
 ALL_ROOM = 100  # and all senders together
-
-
-class TooLarge(UserError):
-    pass
-
-
-class TooSlow(UserError):
-    pass
 
 
 class Body:
@@ -62,7 +54,7 @@ class Uploads:
         app: ASGIApp,
         max_bytes: int,
         sender: Callable[[Request], Hashable],
-        refuse: Callable[[Request, Exception], Response],
+        refuse: Refuse,
         clock: Callable[[], datetime],
         advice: str,
     ) -> None:

@@ -2,35 +2,27 @@
 
 import asyncio
 import io
-import logging
 import zipfile
 from collections.abc import Callable, Coroutine
 from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, Form, Request, Response, UploadFile
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
+from fastapi.responses import JSONResponse, PlainTextResponse, RedirectResponse
 from fastapi.routing import APIRoute
-from starlette.exceptions import HTTPException
 
 from autograder import times
 from autograder.competition import entries, names
 from autograder.competition.board import Board
-from autograder.errors import UserError
 from autograder.store.leaderboard import Team
 from autograder.web.leaderboard.views import Views
-from autograder.web.leaderboard.visitors import NotSignedIn, StudentOf, Visitors
+from autograder.web.leaderboard.visitors import StudentOf, Visitors
 from autograder.web.rate import PerMinute
-from autograder.web.uploads import TooLarge, TooSlow, Uploads
+from autograder.web.refusals import NO_DISK, Refusal, handle_refusals, own_path
+from autograder.web.replies import page_reply
+from autograder.web.uploads import Uploads
 
 CHANGES_A_MINUTE = 60  # per team, refused ones included
-HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
-    "form-action 'self'; frame-ancestors 'none'",
-    "Cache-Control": "no-store",
-}
-STATUS: dict[type, int] = {NotSignedIn: 401, TooSlow: 408, TooLarge: 413, entries.TooMany: 429}
 
 
 def taking_turns() -> type[APIRoute]:
@@ -80,13 +72,11 @@ def create_app(
 
     @app.get("/")
     def ranks(request: Request) -> Response:
-        return HTMLResponse(views.ranks(visitors.of(request)), headers=HEADERS)
+        return page_reply(views.ranks(visitors.of(request)))
 
     @app.get("/team")
     def own(request: Request, done: str | None = None, entry: str = "") -> Response:
-        return HTMLResponse(
-            views.own(visitors.of(request), done=done, entered=entry), headers=HEADERS
-        )
+        return page_reply(views.own(visitors.of(request), done=done, entered=entry))
 
     @app.get("/data.zip")
     def data(team: Member) -> Response:
@@ -138,29 +128,15 @@ def create_app(
             names.rename(db, team.id, name)
         return RedirectResponse("team?done=name", 303)
 
-    @app.exception_handler(UserError)
-    @app.exception_handler(RequestValidationError)
-    @app.exception_handler(OSError)
-    def refuse(request: Request, error: Exception) -> Response:
-        if isinstance(error, OSError):
-            logging.getLogger("uvicorn.error").error(error)
-            return JSONResponse({"message": "The server can't use its disk. Tell the TA."}, 503)
-        message = str(error) if isinstance(error, UserError) else "Fill in the form and try again."
-        status = STATUS.get(type(error), 400)
-        if _own_path(request).startswith("/api/"):
-            return JSONResponse({"message": message}, status)
-        page = views.own(visitors.of(request), problem=message, root=_way_up(request))
-        return HTMLResponse(page, status, HEADERS)
+    def refusal_page(request: Request, refusal: Refusal) -> Response:
+        if refusal.message == NO_DISK:  # each page reads the leaderboard's file
+            return PlainTextResponse(refusal.message, refusal.status)
+        visitor, root = visitors.of(request), _way_up(request)
+        if refusal.status in (404, 405):
+            return page_reply(views.nowhere(visitor, refusal.message, root), refusal.status)
+        return page_reply(views.own(visitor, problem=refusal.message, root=root), refusal.status)
 
-    @app.exception_handler(HTTPException)
-    def lost(request: Request, error: HTTPException) -> Response:
-        is_unknown = error.status_code in (404, 405)
-        message = "There is no page at this address." if is_unknown else error.detail
-        if _own_path(request).startswith("/api/"):
-            return JSONResponse({"message": message}, error.status_code, error.headers)
-        page = views.nowhere(visitors.of(request), message, _way_up(request))
-        return HTMLResponse(page, error.status_code, {**HEADERS, **(error.headers or {})})
-
+    refuse = handle_refusals(app, refusal_page)
     app.add_middleware(
         Uploads,
         max_bytes=board.solution.max_bytes,
@@ -172,11 +148,6 @@ def create_app(
     return app
 
 
-def _own_path(request: Request) -> str:
-    """The path below where the app is mounted."""
-    return request.scope["path"].removeprefix(request.scope.get("root_path", ""))
-
-
 def _way_up(request: Request) -> str:
     """A relative link to the leaderboard's first page."""
-    return "../" * (_own_path(request).count("/") - 1) or "./"
+    return "../" * (own_path(request).count("/") - 1) or "./"

@@ -37,7 +37,9 @@ class Views:
         final = self.closed_places if rules.closed else None
         until = entries[-1].time if rules.ended(self.clock()) else self.clock()
         return self._page(
-            *("ranks", visitor, rules),
+            "ranks",
+            visitor,
+            rules,
             **self._standing(visitor, rules, places),
             teams=teams,
             places=places,
@@ -70,7 +72,10 @@ class Views:
             if str(entry.id) == entered:
                 receipt = verdict(entry, rules, metric, is_repeat=done == "repeat")
         return self._page(
-            *("own", visitor, rules, root),
+            "own",
+            visitor,
+            rules,
+            root,
             problem=problem,
             **self._standing(visitor, rules, places),
             done=done,

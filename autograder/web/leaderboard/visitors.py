@@ -7,16 +7,12 @@ from fastapi import Request, Response
 
 from autograder.competition import teams
 from autograder.competition.board import Board
-from autograder.errors import UserError
 from autograder.store.leaderboard import Team
-from autograder.web.sign_in import bearer_token
+from autograder.web.refusals import NotSignedIn
+from autograder.web.sign_in import bearer_token, is_from_another_site
 from course.sending import unquoted
 
 StudentOf = Callable[[Request], str | None]
-
-
-class NotSignedIn(UserError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -31,6 +27,8 @@ class Visitors:
     student_of: StudentOf | None
 
     def of(self, request: Request) -> Visitor:
+        if is_from_another_site(request):
+            return Visitor()
         bearer = bearer_token(request)
         if bearer is not None and (team := self._holder(bearer)):
             return Visitor(team)
@@ -42,14 +40,15 @@ class Visitors:
 
     def team(self, request: Request) -> Team:
         """The team that the request may act for."""
-        if _is_made_by_another_site(request) or (team := self.of(request).team) is None:
+        team = self.of(request).team
+        if team is None:
             whose = "your" if self.student_of else "your team's"
             raise NotSignedIn(f"That needs {whose} token. If yours is not accepted, ask the TA.")
         return team
 
     def sign_in(self, request: Request, response: Response, token: str) -> None:
         token = unquoted(token)
-        if self._holder(token) is None:
+        if is_from_another_site(request) or self._holder(token) is None:
             advice = "If yours is not accepted, ask the TA."
             if self.student_of:
                 advice = "With a personal token, sign in on the course's page."
@@ -69,13 +68,3 @@ class Visitors:
     def _holder(self, token: str) -> Team | None:
         with self.board.transaction(only_reads=True) as db:
             return db.holder(token)
-
-
-def _is_made_by_another_site(request: Request) -> bool:
-    """SameSite cookies alone would trust every other server of the university.
-
-    To follow a link from there is the student's own act.
-    """
-    if request.method == "GET" and request.headers.get("Sec-Fetch-Dest") == "document":
-        return False
-    return request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")

@@ -6,7 +6,7 @@ from functools import partial
 
 from autograder.marking.decide import question_in
 from autograder.marking.desk import Desk, alias_of
-from autograder.marking.piles import SUBMISSIONS, waits
+from autograder.marking.piles import SUBMISSIONS, needs_marker, waits
 from autograder.model import Key, Status
 from autograder.policy.groups import once_each
 from autograder.policy.review import comment_on
@@ -15,7 +15,6 @@ from autograder.policy.status import NOT_RUN
 from autograder.store.answers import graded_copy, with_pictures
 from autograder.store.book import Book
 from autograder.store.rubrics import load_rubrics
-from autograder.web.marking.screen import Screen
 
 Values = dict[str, object]
 
@@ -34,7 +33,7 @@ def of_assignment(desk: Desk, book: Book) -> Values:
     everyone = once_each(book.standings())
     scored = [standing for standing in everyone if standing.score is not None]
     questions = [question for standing in scored for question in standing.questions]
-    waiting = [question for question in questions if question.waiting and question.doubt != NOT_RUN]
+    waiting = [question for question in questions if needs_marker(question)]
     prompts = desk.papers(book).prompts
     return {
         "name": book.name,
@@ -52,7 +51,7 @@ def of_assignment(desk: Desk, book: Book) -> Values:
 
 def of_question(desk: Desk, book: Book, key: Key, item: int | None) -> Values:
     """With an `item`, only the answers that have it."""
-    prompt = Screen(desk, book, key, "").prompt
+    prompt = desk.prompt(book, key)
     rows, uses = [], Counter[int]()
     for standing in once_each(book.standings()):
         if standing.score is None:

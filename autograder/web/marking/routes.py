@@ -1,57 +1,35 @@
 """The marking pages' addresses. All are relative, so the pages work under any prefix."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Annotated
 from urllib.parse import urlencode
 
-from fastapi import Depends, FastAPI, Form, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, HTMLResponse, PlainTextResponse, RedirectResponse
-from pydantic import BaseModel
-from starlette.exceptions import HTTPException
+from fastapi import Depends, FastAPI, Form, Query, Request, Response
+from fastapi.responses import PlainTextResponse, RedirectResponse
 from starlette.middleware.base import RequestResponseEndpoint
 
 from autograder.errors import UserError
-from autograder.marking.decide import Action, Stale, Verdict, decide
+from autograder.marking.decide import Stale, decide
 from autograder.marking.desk import Desk, Marker, alias_of
 from autograder.marking.piles import SUBMISSIONS, waits
-from autograder.marking.rubric import TypedItem, change_rubric
+from autograder.marking.rubric import change_rubric
 from autograder.marking.submission import settle_submission
 from autograder.pages import render
 from autograder.store.book import Book
 from autograder.store.claims import claim
 from autograder.store.files import files_of
 from autograder.web.marking import overviews
+from autograder.web.marking.forms import MarkForm, Place, RubricForm, RulingForm
 from autograder.web.marking.screen import Screen
-from autograder.web.sign_in import is_foreign_post
+from autograder.web.refusals import Refusal, handle_refusals
+from autograder.web.replies import file_reply, page_reply
+from autograder.web.sign_in import is_from_another_site
 
 MAX_FORM = 2**20  # bytes
-HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
-    "style-src 'unsafe-inline'; img-src data:; form-action 'self'; frame-ancestors 'none'",
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
 
 
-class MarkForm(BaseModel):
-    version: str
-    action: Action = "save"
-    item: list[int] = []
-    score: str = ""
-    comment: str = ""
-    extra_credit: str = ""
-    starts_from: float | None = None
-    together: bool = False
-    others: str = ""  # alias:version of each answer that the page offered to mark with this one
-
-
-class RubricForm(BaseModel):
-    version: str
-    id: list[int] = []
-    text: list[str]  # one more than the ids: the last is a new item
-    points: list[str]
+Where = Annotated[Place, Query()]
 
 
 def marking_app(
@@ -65,13 +43,13 @@ def marking_app(
     Who = Annotated[Marker, Depends(marker_of)]
 
     @app.middleware("http")
-    async def guard(request: Request, go_on: RequestResponseEndpoint) -> Response:
-        if marker_of(request) is None or is_foreign_post(request):
+    async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
+        if marker_of(request) is None or is_from_another_site(request):
             return PlainTextResponse(refusal, 403)
         length = request.headers.get("Content-Length", "")
         if request.method == "POST" and not (length.isdecimal() and int(length) <= MAX_FORM):
             return PlainTextResponse("That is too much to save: the limit is 1 MB.", 413)
-        return await go_on(request)
+        return await call_next(request)
 
     def page(template: str, request: Request, status: int = 200, /, **values: object) -> Response:
         common = {
@@ -81,18 +59,25 @@ def marking_app(
             "said": request.query_params,
         }
         html = render(f"marking/{template}.html", **common, **values)
-        return HTMLResponse(html.encode(errors="replace"), status, HEADERS)
+        return page_reply(html, status, has_script=True)
 
     def go(address: str, **query: object) -> Response:
         return RedirectResponse(f"{address}?{urlencode(query)}", 303)
 
+    @contextmanager
+    def screen_at(place: Place) -> Iterator[Screen]:
+        with desk.opened(place.assignment) as book:
+            yield Screen(desk, book, place.question, desk.student(book, place.work))
+
     def go_on(
         book: Book, marker: Marker, key: str | None, skipped: str | None = None, **said: object
     ) -> Response:
-        if found := desk.hand_out(book, marker, key, skipped):
-            work = alias_of(book.name, found[1])
-            return go("answer", assignment=book.name, question=found[0], work=work, **said)
-        return go("assignment", assignment=book.name, finished=1, **said)
+        found = desk.hand_out(book, marker, key, skipped)
+        if found is None:
+            return go("assignment", assignment=book.name, finished=1, **said)
+        question, student = found
+        work = alias_of(book.name, student)
+        return go("answer", assignment=book.name, question=question, work=work, **said)
 
     def show(screen: Screen, request: Request, status: int = 200, **more: object) -> Response:
         template = "submission" if screen.key == SUBMISSIONS else "answer"
@@ -135,8 +120,7 @@ def marking_app(
             files = files_of(desk.course, "submitted", assignment, desk.student(book, work))
         if name not in files:
             raise UserError("They handed in no such file.")
-        kind = "application/octet-stream"  # to be saved, and never shown as a page of ours
-        return FileResponse(files[name], 200, HEADERS, kind, filename=files[name].name)
+        return file_reply(files[name], files[name].name)
 
     @app.get("/next")
     def next_answer(
@@ -146,99 +130,63 @@ def marking_app(
             return go_on(book, marker, question, desk.student(book, skip) if skip else None)
 
     @app.get("/answer")
-    def answer(
-        request: Request, marker: Who, assignment: str, question: str, work: str
-    ) -> Response:
-        with desk.opened(assignment) as book:
-            screen = Screen(desk, book, question, desk.student(book, work))
-            if not screen.is_held_by(marker) and waits(screen.standing, question):
-                claim(book, marker.holder, question, screen.student)
+    def answer(request: Request, marker: Who, place: Where) -> Response:
+        with screen_at(place) as screen:
+            if not screen.is_held_by(marker) and waits(screen.standing, screen.key):
+                claim(screen.book, marker.holder, screen.key, screen.student)
             return show(screen, request)
 
     @app.post("/answer")
     def mark(
-        request: Request,
-        marker: Who,
-        assignment: str,
-        question: str,
-        work: str,
-        form: Annotated[MarkForm, Form()],
+        request: Request, marker: Who, place: Where, form: Annotated[MarkForm, Form()]
     ) -> Response:
-        verdict = Verdict(
-            form.action,
-            tuple(form.item),
-            form.score,
-            form.comment,
-            form.extra_credit,
-            form.starts_from,
-        )
-        with desk.opened(assignment) as book:
-            screen = Screen(desk, book, question, desk.student(book, work))
+        with screen_at(place) as screen:
+            book, key = screen.book, screen.key
             seen = {screen.student: form.version}
-            for other in form.others.split() if form.together else ():
-                alias, _, version = other.partition(":")
+            for alias, version in form.marked_with_it():
                 seen.setdefault(desk.student(book, alias), version)
             try:
-                saved = decide(
-                    book, question, screen.prompt.comment_key, seen, verdict, marker.name
-                )
+                comment_key = screen.prompt.comment_key
+                saved = decide(book, key, comment_key, seen, form.verdict(), marker.name)
+            except Stale as error:
+                return show(screen, request, 409, problem=str(error), typed=form, conflict=True)
             except UserError as error:
-                stale = isinstance(error, Stale)
-                more = {"problem": str(error), "conflict": stale, "typed": form}
-                return show(screen, request, 409 if stale else 400, **more)
+                return show(screen, request, 400, problem=str(error), typed=form)
             if form.action == "take back":
                 desk.sort_again(book)
-                return go("answer", assignment=assignment, question=question, work=work)
+                return go("answer", **place.model_dump())
             for student in saved:
-                desk.pile(book, question).waiting.pop(student, None)
-            return go_on(book, marker, question, saved=len(saved), passed=len(seen) - len(saved))
+                desk.pile(book, key).waiting.pop(student, None)
+            return go_on(book, marker, key, saved=len(saved), passed=len(seen) - len(saved))
 
     @app.post("/rubric")
     def rubric(
-        request: Request,
-        marker: Who,
-        assignment: str,
-        question: str,
-        work: str,
-        form: Annotated[RubricForm, Form()],
+        request: Request, marker: Who, place: Where, form: Annotated[RubricForm, Form()]
     ) -> Response:
-        rows = zip([*form.id, None], form.text, form.points, strict=False)
-        typed = [TypedItem(*row) for row in rows]
-        with desk.opened(assignment) as book:
-            screen = Screen(desk, book, question, desk.student(book, work))
+        typed = form.typed_items()
+        with screen_at(place) as screen:
             try:
-                moved = change_rubric(book, screen.question, form.version, typed, marker.name)
+                moved = change_rubric(
+                    screen.book, screen.question, form.version, typed, marker.name
+                )
             except UserError as error:
                 kept = typed if form.version == screen.rubric_version else typed[-1:]
                 return show(screen, request, 400, problem=str(error), typed_items=kept)
-            return go("answer", assignment=assignment, question=question, work=work, moved=moved)
+            return go("answer", **place.model_dump(), moved=moved)
 
     @app.post("/submission")
     def submission(
-        request: Request,
-        marker: Who,
-        assignment: str,
-        work: str,
-        version: Annotated[str, Form()],
-        ruling: Annotated[str, Form()],
-        days: Annotated[str, Form()] = "",
+        request: Request, marker: Who, place: Where, form: Annotated[RulingForm, Form()]
     ) -> Response:
-        days_late = {"accept": None, "typed": days}.get(ruling, ruling)
-        with desk.opened(assignment) as book:
-            screen = Screen(desk, book, SUBMISSIONS, desk.student(book, work))
+        with screen_at(place) as screen:
             try:
-                settle_submission(book, screen.student, version, days_late)
+                settle_submission(screen.book, screen.student, form.version, form.days_late())
             except UserError as error:
                 return show(screen, request, 400, problem=str(error))
-            return go_on(book, marker, SUBMISSIONS, saved=1)
+            return go_on(screen.book, marker, SUBMISSIONS, saved=1)
 
-    @app.exception_handler(UserError)
-    @app.exception_handler(OSError)
-    @app.exception_handler(RequestValidationError)
-    @app.exception_handler(HTTPException)
-    def refuse(request: Request, error: Exception) -> Response:
-        if isinstance(error, UserError | OSError):
-            return page("problem", request, 400, problem=str(error))
-        return page("problem", request, 404, problem="There is no such page.")
+    def refusal_page(request: Request, refusal: Refusal) -> Response:
+        return page("problem", request, refusal.status, problem=refusal.message)
 
+    handle_refusals(app, refusal_page)
     return app

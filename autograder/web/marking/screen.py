@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import takewhile
 from urllib.parse import urlencode
 
+from autograder.engine.assignment import Master
 from autograder.engine.copy import Copy, CopyCell
 from autograder.engine.prompts import Prompt
-from autograder.errors import UserError
 from autograder.marking.decide import NONE_APPLY, question_in, version_of
 from autograder.marking.desk import Desk, Marker, alias_of
-from autograder.marking.piles import SUBMISSIONS, Waiting
+from autograder.marking.piles import SUBMISSIONS, Pile, Waiting
 from autograder.marking.rubric import rubric_version
 from autograder.marking.submission import submission_version
 from autograder.model import Answer, LookAgain, Question, RubricItem, Standing, Work
@@ -22,7 +22,6 @@ from autograder.store.answers import answer_to, graded_copy, with_pictures
 from autograder.store.book import Book
 from autograder.store.claims import claims_on
 from autograder.store.rubrics import load_rubrics
-from autograder.tables import shown
 from autograder.times import course_zone, spelled
 from course.matching.cells import Cell, Role
 
@@ -66,8 +65,8 @@ class Screen:
         return version_of(self.standing, self.key, self.prompt.comment_key)
 
     @property
-    def left(self) -> int:
-        return len(self.desk.pile(self.book, self.key).waiting)
+    def pile(self) -> Pile:
+        return self.desk.pile(self.book, self.key)
 
     @property
     def files(self) -> list[str]:
@@ -81,10 +80,7 @@ class Screen:
 
     @cached_property
     def prompt(self) -> Prompt:
-        prompts = self.desk.papers(self.book).prompts
-        if self.key not in prompts:
-            raise UserError(f"The master has no question {shown(self.key)} now.")
-        return prompts[self.key]
+        return self.desk.prompt(self.book, self.key)
 
     @property
     def wording(self) -> list[Cell]:
@@ -113,11 +109,14 @@ class Screen:
 
     # The student's answer.
 
+    @property
+    def _master(self) -> Master:
+        return self.desk.papers(self.book).masters[self.question.notebook]
+
     @cached_property
     def copy(self) -> Copy:
-        notebook = self.question.notebook
-        master = self.desk.papers(self.book).masters[notebook]
-        return graded_copy(self.book.course, self.book.name, self.student, notebook, master)
+        course, notebook = self.book.course, self.question.notebook
+        return graded_copy(course, self.book.name, self.student, notebook, self._master)
 
     @cached_property
     def _own(self) -> list[CopyCell]:
@@ -149,13 +148,15 @@ class Screen:
         cell = next(cell for cell in self.copy.cells if cell.name == self.question.name)
         if cell.role is not Role.TEST:
             return None
-        master = self.desk.papers(self.book).masters[self.question.notebook]
-        return replace(cell.content, source=master.added_tests.get(cell.name, cell.code).strip())
+        source = self._master.added_tests.get(cell.name, cell.code)
+        return replace(cell.content, source=source.strip())
 
     @property
     def first_error(self) -> Cell | None:
         """The first cell above the question to fail, unless it is on the screen anyway."""
-        for cell in self.copy.cells if self.question.doubt else ():
+        if not self.question.doubt:
+            return None
+        for cell in self.copy.cells:
             if cell.name == self.question.name or cell in self._own:
                 break
             failed = any(output["output_type"] == "error" for output in cell.content.outputs)
@@ -232,24 +233,19 @@ class Screen:
 
     @cached_property
     def identical(self) -> list[Waiting]:
-        pile = self.desk.pile(self.book, self.key)
-        return pile.identical_to(self.student) if self._is_as_piled else []
+        return self.pile.identical_to(self.student) if self._is_as_piled else []
 
     @cached_property
     def same_cause(self) -> list[Waiting]:
         """Only for a test: each written answer has to be read."""
-        if (
-            self.prompt.role is not Role.TEST
-            or self.question.by_hand
-            or self.request
-            or not self._is_as_piled
-        ):
+        is_graders = self.prompt.role is Role.TEST and not self.question.by_hand
+        if not is_graders or self.request or not self._is_as_piled:
             return []
-        return self.desk.pile(self.book, self.key).same_cause_as(self.student)
+        return self.pile.same_cause_as(self.student)
 
     @property
     def _is_as_piled(self) -> bool:
-        piled = self.desk.pile(self.book, self.key).waiting.get(self.student)
+        piled = self.pile.waiting.get(self.student)
         return piled is not None and piled.version == self.version
 
     @property

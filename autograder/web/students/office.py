@@ -9,8 +9,7 @@ from datetime import datetime, timedelta
 
 from nbgrader.api import Gradebook
 
-from autograder.competition.entries import TooMany
-from autograder.errors import UserError
+from autograder.errors import TooMany, UserError
 from autograder.marking.look_again import MAX_TEXT, ask_to_look_again
 from autograder.model import Key, Work
 from autograder.policy.groups import REGROUPED
@@ -28,14 +27,11 @@ from autograder.store.rubrics import load_rubrics
 from autograder.tables import shown
 from autograder.times import course_zone, now, spelled
 from autograder.web.rate import PerMinute
+from autograder.web.refusals import NotFound
 
 MAX_UPLOAD = 25_000_000  # bytes
 A_MINUTE = 10  # requests that change something, from one student
 MAX_UPLOADS, MAX_STORED = 200, 500 * MB  # of one student on one assignment
-
-
-class NotFound(UserError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,7 @@ class Status:
         return None
 
     def is_late(self, time: datetime) -> bool:
-        return self.late_after is not None and time.replace(microsecond=0) > self.late_after
+        return _is_after(self.late_after, time)
 
 
 class Office:
@@ -91,18 +87,25 @@ class Office:
         with self._book(name) as book:
             work, members = book.read_counted(student), book.groups.with_partners(student)
             due = deadline_of(work, book.due)
-            uploads = Inbox(self.course, name).of_group(members)
             return Status(
                 name,
                 due,
                 extended=due != book.due,
                 late_after=_late_after(book, work),
-                uploads=uploads,
+                uploads=Inbox(self.course, name).of_group(members),
                 by_another_route=work.came_by_another_route,
                 has_feedback=self._has_feedback(book, work),
                 partners=[member for member in members if member != student],
                 is_closed=self._is_closed(book, work),
             )
+
+    def uploads(self, name: str, student: str) -> list[Upload]:
+        with self._book(name) as book:
+            return Inbox(self.course, name).of_group(book.groups.with_partners(student))
+
+    def is_late(self, name: str, student: str, time: datetime) -> bool:
+        with self._book(name) as book:
+            return _is_after(_late_after(book, book.read_counted(student)), time)
 
     def hand_in(self, name: str, student: str, content: bytes, time: datetime) -> Upload:
         self._require(name)
@@ -111,11 +114,8 @@ class Office:
             self._changes.count(student, now())
             if not content.strip():
                 raise UserError("That file is empty. Nothing was handed in.")
-            if inbox.feedback_is_released and self.status(name, student).is_closed:
-                raise UserError(
-                    f"You have your feedback on {name}, so it can't be handed in again. "
-                    "An extension from your TA opens it."
-                )
+            if inbox.feedback_is_released:
+                self._require_open(name, student)
             earlier = inbox.of(student)
             just_now = earlier and time - earlier[-1].time < timedelta(minutes=1)
             if just_now and earlier[-1].path.read_bytes() == content:  # a double click
@@ -155,6 +155,14 @@ class Office:
             listed = ", ".join(known) or "none"
             raise NotFound(f"There is no assignment {shown(name)}. These are out: {listed}.")
 
+    def _require_open(self, name: str, student: str) -> None:
+        with self._book(name) as book:
+            if self._is_closed(book, book.read_counted(student)):
+                raise UserError(
+                    f"You have your feedback on {name}, so it can't be handed in again. "
+                    "An extension from your TA opens it."
+                )
+
     @contextmanager
     def _book(self, name: str) -> Iterator[Book]:
         self._require(name)
@@ -177,7 +185,7 @@ class Office:
         if not Inbox(self.course, book.name).feedback_is_released:
             return False
         late_after = _late_after(book, work)
-        return late_after is None or now() > late_after
+        return late_after is None or _is_after(late_after, now())
 
     def _with_feedback(self, book: Book, student: str) -> Work:
         work = book.read_counted(student)
@@ -196,3 +204,8 @@ class Office:
 def _late_after(book: Book, work: Work) -> datetime | None:
     due = deadline_of(work, book.due)
     return due and due + timedelta(minutes=book.late_rules.settings.grace_minutes)
+
+
+def _is_after(limit: datetime | None, time: datetime) -> bool:
+    """The limit's own second is still in time."""
+    return limit is not None and time.replace(microsecond=0) > limit

@@ -1,6 +1,5 @@
 """The students' addresses. None names a student: the token alone says whose work is meant."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -9,37 +8,22 @@ from urllib.parse import quote, urlencode
 
 from fastapi import Depends, FastAPI, Form, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse
-from starlette.exceptions import HTTPException
+from fastapi.responses import JSONResponse, RedirectResponse
 
-from autograder.competition.entries import TooMany
 from autograder.errors import UserError
 from autograder.grading.receipts import Receipts
 from autograder.pages import render
 from autograder.reports import receipt as words
 from autograder.store.contents import Mlcourse
 from autograder.times import now
-from autograder.web.sign_in import COOKIE, Door, is_foreign_post
-from autograder.web.students.office import MAX_UPLOAD, NotFound, Office
-from autograder.web.uploads import TooLarge, TooSlow, Uploads
+from autograder.web.refusals import NotFound, NotSignedIn, Refusal, handle_refusals
+from autograder.web.replies import file_reply, page_reply
+from autograder.web.sign_in import COOKIE, Door, is_from_another_site
+from autograder.web.students.office import MAX_UPLOAD, Office
+from autograder.web.uploads import Uploads
 
-HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
-    "form-action 'self'; frame-ancestors 'none'",
-    "Cache-Control": "no-store",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
 WAIT = 20  # seconds for a receipt, after which the reply says only that the work arrived
-
-
-class NotSignedIn(UserError):
-    def __init__(self) -> None:
-        super().__init__("That needs a student's personal token. If yours fails, ask your TA.")
-
-
-STATUS = {NotSignedIn: 401, NotFound: 404, TooSlow: 408, TooLarge: 413, TooMany: 429}
+NEEDS_TOKEN = "That needs a student's personal token. If yours fails, ask your TA."
 
 
 def students_app(
@@ -50,7 +34,9 @@ def students_app(
     def signed_in(request: Request) -> str:
         if student := door.name_in("students", request):
             return student
-        raise NotSignedIn
+        if request.method == "POST":
+            raise NotSignedIn(f"Nothing was saved. {NEEDS_TOKEN}")
+        raise NotSignedIn(NEEDS_TOKEN)
 
     Student = Annotated[str, Depends(signed_in)]
 
@@ -62,7 +48,7 @@ def students_app(
             "now": now(),
             "problem": None,
         }
-        return _html(render(f"students/{template}.html", **common | values), status)
+        return page_reply(render(f"students/{template}.html", **common | values), status)
 
     @app.get("/")
     def home(request: Request) -> Response:
@@ -83,8 +69,8 @@ def students_app(
     def sign_in(
         request: Request, token: Annotated[str, Form()], keep: Annotated[bool, Form()] = False
     ) -> Response:
-        if is_foreign_post(request) or door.tokens.holder(token) is None:
-            raise NotSignedIn
+        if is_from_another_site(request) or door.tokens.holder(token) is None:
+            raise NotSignedIn(NEEDS_TOKEN)
         response = RedirectResponse("./", 303)
         door.remember(request, response, token, keep)
         return response
@@ -100,9 +86,7 @@ def students_app(
         status = await run_in_threadpool(office.status, name, student)
         if status.uploads:
             await receipts.of(name, status.uploads[-1].student, status.uploads[-1], seconds=2)
-        return await run_in_threadpool(
-            lambda: page("assignment", request, status=status, words=words)
-        )
+        return await run_in_threadpool(page, "assignment", request, status=status, words=words)
 
     @app.post("/assignment")
     async def upload(request: Request, student: Student, name: str, file: UploadFile) -> Response:
@@ -118,7 +102,7 @@ def students_app(
         receipt = await receipts.of(name, student, kept, WAIT)
         late = None
         with suppress(UserError):  # the work is safe, whatever is wrong with the gradebook
-            late = (await run_in_threadpool(office.status, name, student)).is_late(kept.time)
+            late = await run_in_threadpool(office.is_late, name, student, kept.time)
         when = office.spelled(kept.time) + (", after your due date" if late else "")
         reply = {
             "message": f"✓ {name} arrived on {when}.\n{words.as_text(receipt)}",
@@ -131,17 +115,17 @@ def students_app(
 
     @app.get("/download")
     def download(student: Student, name: str, number: int) -> Response:
-        uploads = office.status(name, student).uploads
+        uploads = office.uploads(name, student)
         if not 0 < number <= len(uploads):
             raise NotFound("You have no such attempt.")
         path = uploads[number - 1].path
         with path.open("rb") as file:
             filename = f"{name}-{number}.{'zip' if file.read(2) == b'PK' else 'ipynb'}"
-        return FileResponse(path, 200, HEADERS, "application/octet-stream", filename=filename)
+        return file_reply(path, filename)
 
     @app.get("/feedback")
     def feedback(student: Student, name: str) -> Response:
-        return _html(office.feedback(name, student, problem=None, typed=""))
+        return page_reply(office.feedback(name, student, problem=None, typed=""))
 
     @app.post("/feedback")
     def look_again(
@@ -153,34 +137,14 @@ def students_app(
         try:
             office.look_again(name, student, question, text)
         except UserError as error:
-            return _html(office.feedback(name, student, problem=str(error), typed=text), 400)
+            return page_reply(office.feedback(name, student, problem=str(error), typed=text), 400)
         return RedirectResponse(f"feedback?{urlencode({'name': name})}#again", 303)
 
-    @app.exception_handler(UserError)
-    @app.exception_handler(OSError)
-    @app.exception_handler(RequestValidationError)
-    @app.exception_handler(HTTPException)
-    def refuse(request: Request, error: Exception) -> Response:
-        if isinstance(error, OSError):
-            logging.getLogger("uvicorn.error").error(error)
-            message, status = "The server can't use its disk, and saved nothing. Tell your TA.", 503
-        elif isinstance(error, UserError):
-            message, status = str(error), STATUS.get(type(error), 400)
-        elif isinstance(error, HTTPException):
-            message, status = "There is no such page.", error.status_code
-        else:
-            message, status = "Fill in the form and try again.", 400
-        if status == 401 and request.method == "POST" and not request.url.path.endswith("/sign-in"):
-            message = f"Nothing was saved. {message}"
-        if "/api/" in request.url.path:
-            return JSONResponse({"message": message}, status)
-        template = "sign_in" if status == 401 else "base"
-        return page(template, request, status, problem=message)
+    def refusal_page(request: Request, refusal: Refusal) -> Response:
+        template = "sign_in" if refusal.status == 401 else "base"
+        return page(template, request, refusal.status, problem=refusal.message)
 
+    refuse = handle_refusals(app, refusal_page)
     advice = "Nothing was handed in."
     app.add_middleware(Uploads, MAX_UPLOAD, signed_in, refuse, now, advice)
     return app
-
-
-def _html(page: str, status: int = 200) -> Response:
-    return HTMLResponse(page.encode(errors="replace"), status, HEADERS)

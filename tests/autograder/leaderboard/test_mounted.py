@@ -44,6 +44,9 @@ def test_a_student_acts_as_their_team_and_gets_one_on_first_use(board, client, t
 
 
 def test_a_teams_token_signs_in_under_the_prefix_alone(client, tokens):
+    elsewhere = {"Sec-Fetch-Site": "cross-site"}
+    planted = client.post("sign-in", data={"token": tokens["student-a"]}, headers=elsewhere)
+    assert planted.status_code == 401 and not client.cookies
     reply = client.post("sign-in", data={"token": tokens["student-a"]})
     assert reply.url == f"{HOME}team" and "5 of 5 entries left" in reply.text
     assert [cookie.path for cookie in client.cookies.jar] == ["/competition/toy"]

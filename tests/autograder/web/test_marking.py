@@ -80,6 +80,9 @@ def test_only_the_secret_link_gets_in(app, ta):
         for method in route.methods:
             assert stranger.request(method, f"{route.path}?secret=é").status_code == 403
     assert ta.web.post("/answer", headers={"Sec-Fetch-Site": "same-site"}).status_code == 403
+    for destination, status in [("document", 200), ("image", 403)]:
+        elsewhere = {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": destination}
+        assert ta.web.get("/next?assignment=ps1", headers=elsewhere).status_code == status
     assert ta.web.post("/answer", content=b"a" * 2**21).status_code == 413
     work = alias_of("ps1", "ann")
     assert ta.get("file", work=work, name="../../../gradebook.db").status == 400
