@@ -1,6 +1,7 @@
 """Write files and folders so that a failure, or a kill, leaves the old state or the new one."""
 
 import ctypes
+import io
 import os
 import secrets
 import shutil
@@ -8,6 +9,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
+from zipfile import ZIP_DEFLATED, ZipFile
 
 UNFINISHED = ".mlcourse-unfinished"  # ends the name of all that is still being written
 
@@ -15,6 +17,14 @@ UNFINISHED = ".mlcourse-unfinished"  # ends the name of all that is still being 
 def read_folder(folder: Path) -> dict[str, bytes]:
     paths = [p for p in sorted(folder.rglob("*")) if p.is_file() and "__pycache__" not in p.parts]
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    content = io.BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, file in files.items():
+            archive.writestr(name, file)
+    return content.getvalue()
 
 
 def replace_file(path: Path, content: bytes) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from course.checking.call import is_own
 from course.checking.check import endless, failing
 from course.checking.patience import Stopped, quote, time_limit
+from course.checking.source import globals_used
 from course.terminal import say
 
 SECONDS = 300  # a competition's model may take minutes
@@ -58,12 +59,11 @@ def _report(error: BaseException) -> str:
 
 def _names_used(code: CodeType, notebook: dict[str, Any], found: set[str]) -> set[str]:
     """By this code, and by the notebook's functions that it names."""
-    new = set(code.co_names) - found
-    found |= new
-    called = [getattr(notebook.get(name), "__code__", None) for name in new]
-    for inner in [*code.co_consts, *called]:
-        if isinstance(inner, CodeType):
-            _names_used(inner, notebook, found)
+    for name in globals_used(code) - found:
+        found.add(name)
+        called = getattr(notebook.get(name), "__code__", None)
+        if isinstance(called, CodeType):
+            _names_used(called, notebook, found)
     return found
 
 

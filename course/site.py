@@ -1,14 +1,13 @@
 """Hand a notebook in on the course's site, and see its receipt."""
 
-import io
 import os
 import re
 import time
 from getpass import getpass
 from pathlib import Path
 from urllib.parse import quote
-from zipfile import ZIP_DEFLATED, ZipFile
 
+from course.disk import zipped
 from course.sending import first_page, send
 from course.terminal import say
 
@@ -26,13 +25,11 @@ def hand_in(notebook: str | Path, url: str, token: str = "", assignment: str = "
     path = Path(notebook).resolve()
     if not path.is_file():
         raise FileNotFoundError(f"There is no {path}. Give the name of your saved notebook.")
+    site = first_page(url, PAGES)
     token = token or getpass("Your personal token (interrupt the kernel to hand in nothing): ")
-    with ZipFile(packed := io.BytesIO(), "w", ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for file in [path, *sorted(path.parent.glob("*.py"))]:
-            archive.write(file, file.name)
+    files = {file.name: file.read_bytes() for file in [path, *sorted(path.parent.glob("*.py"))]}
     in_a_kit = (path.parent.parent / "course").is_dir()
     name = assignment or (path.parent.name if in_a_kit else path.stem)
-    site = first_page(url, PAGES)
     minutes = (time.time() - path.stat().st_mtime) / 60
     say(f"Sending {path.name} as it was saved {minutes:.0f} minutes ago.")
-    say(send(site, f"/api/hand-in/{quote(name)}", packed.getvalue(), token, "the course's site"))
+    say(send(site, f"/api/hand-in/{quote(name)}", zipped(files), token, "the course's site"))

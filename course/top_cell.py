@@ -7,6 +7,7 @@ The grader knows it by its text: after a change here, the old text counts as a s
 import json
 import re
 
+TOP_CELL_ID = "fetch-kit"
 TEMPLATE = """\
 # On Colab or a JupyterHub, this cell fetches the course's package, checks and data.
 # In a kit, and in the grader, it does nothing.

@@ -72,14 +72,12 @@ class Exercise(Kind):
         require_points(self.points)
         draws = list(self.cases.values()) if isinstance(self.cases, Mapping) else []
         edits = [getattr(mistake, "edits", None) for mistake in self.mistakes]
-        for holds, rule in [
-            (isinstance(self.example, tuple | list), "example is a tuple of arguments"),
-            (draws and all(map(callable, draws)), 'cases are {"property": lambda rng: ...}'),
-            (all(isinstance(e, Mapping) for e in edits), 'mistakes are [Mistake("", {old: new})]'),
-            (isinstance(self.view, Formula | None), 'view is a Formula("lambda answer: ...")'),
-            (not isinstance(self.ready_made, str), "ready_made is a list of names"),
-        ]:
-            require(holds, rule)
+        require(isinstance(self.example, tuple | list), "example is a tuple of arguments")
+        require(draws and all(map(callable, draws)), 'cases are {"property": lambda rng: ...}')
+        are_edits = all(isinstance(each, Mapping) for each in edits)
+        require(are_edits, 'mistakes are [Mistake("", {old: new})]')
+        require(isinstance(self.view, Formula | None), 'view is a Formula("lambda answer: ...")')
+        require(not isinstance(self.ready_made, str), "ready_made is a list of names")
 
     def _vet_reference(self) -> None:
         reference = inspect.unwrap(self.reference)

@@ -29,6 +29,7 @@ from autograder.exercises.definition import source_of
 from autograder.exercises.kind import Piece, with_markers
 
 DIRECTIVES = ("%ask", "%show", "%written", "%plot", "%bonus")
+POINTS = re.compile(r"\d+\.?\d*|\.\d+")
 KEEPS_RUNNING = "keeps-running"  # the tag of an answer cell whose stub raises no error
 HIDDEN_TEST = """{check}
 ### BEGIN HIDDEN TESTS
@@ -171,10 +172,10 @@ class _Maker:
             case ["%show", *names], "" if names:
                 shown = new_code_cell("\n\n\n".join(map(self._source, names)))
                 return _following(directive, [shown])
-            case ["%written", name, worth], answer if worth.replace(".", "", 1).isdigit():
+            case ["%written", name, worth], answer if POINTS.fullmatch(worth):
                 role = _role(name, grade=True, solution=True, points=float(worth))
                 return [new_markdown_cell(answer.strip(), metadata=role)]
-            case ["%plot", name, worth], code if code and worth.replace(".", "", 1).isdigit():
+            case ["%plot", name, worth], code if code and POINTS.fullmatch(worth):
                 role = _role(name, grade=True, solution=True, points=float(worth))
                 source = with_markers([Piece(code.strip("\n"), is_answer=True)])
                 return [new_code_cell(source, metadata=role | {"tags": [KEEPS_RUNNING]})]

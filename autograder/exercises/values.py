@@ -96,8 +96,7 @@ class Value(_Named):
             for advice, value in self.mistakes.items()
         }
         cases = [Case("the value", {}, answer)]
-        rules = (self.tolerance, None, (), True)
-        suite = ValueSuite(self.name, cases, mistakes, *rules, form=form_of(answer))
+        suite = ValueSuite(self.name, cases, mistakes, self.tolerance, form=form_of(answer))
         for advice, outcomes in mistakes.items():
             if all(suite.passes(outcomes)) or suite.advice(outcomes) != advice:
                 raise UserError(
@@ -187,7 +186,10 @@ class Choice(_Named):
         }
         labels = ", ".join(f'"{label}"' for label in self.options)
         return ChoiceSuite(
-            *(self.name, cases, mistakes, 0, None, (), True),
+            self.name,
+            cases,
+            mistakes,
+            tolerance=0,
             form=f"{'one or more' if self.several else 'one'} of {labels}",
             options=[label.casefold() for label in self.options],
             several=self.several,

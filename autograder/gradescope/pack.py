@@ -16,7 +16,7 @@ from autograder.gradescope import results
 from autograder.gradescope.bundle import FILE, Bundle
 from autograder.gradescope.requirements import requirements
 from autograder.sandbox.job import Sandbox
-from autograder.store.files import files_of
+from autograder.store.files import read_files
 from autograder.store.folder import Course
 from autograder.store.given import remember_given
 from autograder.store.limits import sandbox_for
@@ -65,12 +65,12 @@ def _require_private(course: Course, sandbox: Sandbox, output: Path) -> None:
 
 
 def _bundle(course: Course, assignment: Assignment, sandbox: Sandbox, seconds: int) -> Bundle:
-    source = files_of(course, "source", assignment.name).items()
-    editable = {file: path.read_bytes() for file, path in source if file not in assignment.files}
+    source = read_files(course, "source", assignment.name).items()
+    editable = {file: content for file, content in source if file not in assignment.files}
     to_fill_in = [
         file
-        for file, path in files_of(course, "release", assignment.name).items()
-        if file in assignment.files and path.read_bytes() != assignment.files[file]
+        for file, content in read_files(course, "release", assignment.name).items()
+        if file in assignment.files and content != assignment.files[file]
     ]
     limits = replace(sandbox.limits, readable=list(sandbox.links))
     solution = editable | assignment.copy("solved")

@@ -24,7 +24,7 @@ OUR_FAULT = (
 
 
 @dataclass(frozen=True)
-class Asked:
+class Question:
     """A question that is worth points."""
 
     notebook: str
@@ -33,15 +33,18 @@ class Asked:
     points: float
     by_hand: bool
 
+    def mark_in(self, result: Result) -> Mark:
+        return result.marks[self.notebook][self.name]
 
-def questions_of(assignment: Assignment) -> list[Asked]:
+
+def questions_of(assignment: Assignment) -> list[Question]:
     prompts, questions = prompts_of(assignment.notebooks), []
     for notebook, master in assignment.notebooks.items():
         for cell in master.cells:
             if cell.points:
                 title = _plain(prompts[key_of(notebook, cell.name)].title)
                 by_hand = cell.role is not Role.TEST
-                questions.append(Asked(notebook, cell.name, title, cell.points, by_hand))
+                questions.append(Question(notebook, cell.name, title, cell.points, by_hand))
     return questions
 
 
@@ -73,7 +76,7 @@ def graded(
     assignment: Assignment, receipt: Receipt, result: Result, doubts: Sequence[str]
 ) -> Results:
     output, visible = _at_once(receipt, doubts)
-    final = [_final(q, result.marks[q.notebook][q.name]) for q in questions_of(assignment)]
+    final = [_final(q, q.mark_in(result)) for q in questions_of(assignment)]
     staff = _for_staff(doubts_of(assignment, result, doubts), result.repairs)
     score = round(sum(test.get("score", 0) for test in final), 4)
     return {"score": score, "output": output, "tests": [staff, *final, *visible]}
@@ -81,13 +84,13 @@ def graded(
 
 def has_lost_points(assignment: Assignment, result: Result) -> bool:
     tested = [question for question in questions_of(assignment) if not question.by_hand]
-    return any(result.marks[q.notebook][q.name].score != q.points for q in tested)
+    return any(q.mark_in(result).score != q.points for q in tested)
 
 
 def doubts_of(assignment: Assignment, result: Result, on_files: Sequence[str]) -> list[str]:
     doubts = list(on_files)
     for question in questions_of(assignment):
-        if doubt := result.marks[question.notebook][question.name].doubt:
+        if doubt := question.mark_in(result).doubt:
             doubts.append(f"{question.title}: {doubt}")
     return doubts
 
@@ -99,7 +102,7 @@ def _for_staff(doubts: Sequence[str], repairs: Sequence[str] = ()) -> Test:
     return {"name": name, "status": status, "output": output, "visibility": LATER}
 
 
-def _final(question: Asked, mark: Mark) -> Test:
+def _final(question: Question, mark: Mark) -> Test:
     lines = [mark.report]
     if mark.fault:
         lines.append(f"Line {mark.fault.line} of {mark.fault.cell}: {mark.fault.code}")

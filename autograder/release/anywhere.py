@@ -16,7 +16,7 @@ from autograder.errors import UserError
 from autograder.release.imports import imports_of, lacks
 from autograder.settings.read import CONFIG
 from course.checking.check import CHECKS
-from course.top_cell import top_cell
+from course.top_cell import TOP_CELL_ID, top_cell
 
 FRAME = Path(__file__).with_name("kit_frame")  # the kit's README and requirements
 # Large, so a kit has it only if a notebook needs it, as lecture 1 of a course made by 0.1.0 does.
@@ -104,9 +104,9 @@ def _with_top_cell(content: bytes, source: str) -> bytes:
     notebook = nbformat.reads(content.decode(), as_version=4)
     # Folded, in JupyterLab and in Colab.
     folded = {"jupyter": {"source_hidden": True}, "cellView": "form"}
-    cell = nbformat.v4.new_code_cell(source, id="fetch-kit", metadata=folded)
+    cell = nbformat.v4.new_code_cell(source, id=TOP_CELL_ID, metadata=folded)
     if notebook.nbformat_minor < 5:  # cells had no ids before format 4.5
         del cell["id"]
-    others = [other for other in notebook.cells if other.get("id") != "fetch-kit"]
+    others = [other for other in notebook.cells if other.get("id") != TOP_CELL_ID]
     notebook.cells = [cell, *others]
     return nbformat.writes(notebook).encode()

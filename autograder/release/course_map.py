@@ -9,6 +9,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook
 
 from autograder.release.notebooks import KERNEL
 from autograder.store.contents import entry_of, reading_order
+from autograder.store.released import released_cells
 
 TEXT = """\
 # {title}
@@ -42,11 +43,7 @@ def course_map(
 
 
 def _row(path: str, content: bytes) -> str:
-    try:
-        cells = nbformat.reads(content.decode("utf-8-sig"), as_version=4).cells
-    except (ValueError, AttributeError, nbformat.ValidationError):  # edited by hand in release/
-        cells = []
-    entry = entry_of(path, cells)
+    entry = entry_of(path, released_cells(path, content))
     label = re.sub(r"[][]", r"\\\g<0>", entry.title)
     columns = [
         f"**[{label}]({quote(path)})**",

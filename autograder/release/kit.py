@@ -1,8 +1,6 @@
 """The student kit: the released assignments, the `course` package, and how to install it."""
 
-import io
 import time
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -16,7 +14,8 @@ from autograder.release.anywhere import FRAME, Kit
 from autograder.release.course_map import course_map
 from autograder.store.contents import Mlcourse
 from autograder.store.folder import Course
-from course.disk import read_folder, staged_file, staged_folder
+from autograder.store.released import unzipped_kit
+from course.disk import read_folder, staged_file, staged_folder, zipped
 from course.updating.record import RECORD, Record
 from course.updating.update import MAP
 
@@ -27,9 +26,8 @@ def kit_files(
     files = {f"course/{name}": text for name, text in read_folder(Path(course.__path__[0])).items()}
     files |= read_folder(FRAME)
     files["pyproject.toml"] = kit.project.encode()
-    files["README.md"] = files["README.md"].replace(
-        Mlcourse.title.encode(), contents.title.encode(), 1
-    )
+    readme = files["README.md"].decode()
+    files["README.md"] = readme.replace(Mlcourse.title, contents.title, 1).encode()
     files[MAP] = course_map(released, contents.title, contents.order)
     taken = {name.split("/")[0] for name in files}
     for assignment, its_files in released.items():
@@ -41,11 +39,11 @@ def kit_files(
 
 def kit_record(owner: Course, files: Mapping[str, bytes], kit: Kit) -> dict[str, bytes]:
     """The file by which `python -m course update` knows this kit, and the ones before it."""
-    last_files = _unzipped(owner.root / "kit.zip")
+    last_files = unzipped_kit(owner.root / "kit.zip")
     if RECORD in last_files:
         last = Record.read(last_files[RECORD])
-    else:
-        last = Record.of(last_files)
+    else:  # a kit of 0.1.0. If a Mac zipped it again, it has files that only look like notebooks.
+        last = Record.of({n: c for n, c in last_files.items() if not n.startswith("__MACOSX/")})
     record = Record.of(files).remembering(last)
     if last.course and record.files == last.files:
         made = last.made
@@ -70,7 +68,8 @@ def staged_kit(root: Path, files: Mapping[str, bytes], notes: list[str]) -> Iter
     A kit that someone has worked in is moved aside, and named in `notes`.
     """
     folder, archive = root / "kit", root / "kit.zip"
-    with staged_file(archive, _zipped(files)), staged_folder(folder, files):
+    content = zipped({f"kit/{name}": file for name, file in files.items()})
+    with staged_file(archive, content), staged_folder(folder, files):
         worked_in = folder.exists() and _was_changed(folder, archive, files)
         yield
         if worked_in:
@@ -79,24 +78,8 @@ def staged_kit(root: Path, files: Mapping[str, bytes], notes: list[str]) -> Iter
             notes.append(f"kit/ had been worked in, so it is now {aside.name}/.")
 
 
-def _zipped(files: Mapping[str, bytes]) -> bytes:
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
-        for name, content in files.items():
-            zipped.writestr(f"kit/{name}", content)
-    return archive.getvalue()
-
-
-def _unzipped(archive: Path) -> dict[str, bytes]:
-    if not zipfile.is_zipfile(archive):
-        return {}
-    with zipfile.ZipFile(archive) as zipped:
-        names = [name for name in zipped.namelist() if name.startswith("kit/")]
-        return {name.removeprefix("kit/"): zipped.read(name) for name in names}
-
-
 def _was_changed(folder: Path, archive: Path, new: Mapping[str, bytes]) -> bool:
     """Does the folder hold anything that is in neither the last kit nor the new one?"""
-    last = _unzipped(archive)
+    last = unzipped_kit(archive)
     present = read_folder(folder).items()
     return any(content not in (last.get(name), new.get(name)) for name, content in present)

@@ -15,7 +15,7 @@ from autograder.release.withdrawn import WITHDRAWN, withdrawn
 from autograder.settings.carry_over import carried_settings
 from autograder.settings.read import CONFIG, DEFAULTS, FOLDERS, read_settings
 from autograder.store.competitions import Competition, carry_on, drawn
-from autograder.store.files import files_of
+from autograder.store.files import read_files
 from autograder.store.folder import GRADEBOOK, PRIVATE, Course
 from autograder.store.old_rubrics import copy_rubrics
 from course.disk import read_folder, write_files
@@ -62,8 +62,7 @@ def _source_files(old: Course, assignment: str) -> dict[str, bytes]:
     """Also those that the course never releases, which are the instructor's all the same."""
     config = deepcopy(old.config)
     config.CourseDirectory.ignore = DEFAULTS["CourseDirectory.ignore"]
-    paths = files_of(Course(old.root, config), "source", assignment)
-    return {name: path.read_bytes() for name, path in paths.items()}
+    return read_files(Course(old.root, config), "source", assignment)
 
 
 def _shared_files(old: Course) -> dict[str, bytes]:

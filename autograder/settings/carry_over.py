@@ -6,14 +6,13 @@ file may name a student. Only what mlcourse honours comes along.
 
 import ast
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from traitlets.config.loader import LazyConfigValue
 
 from autograder.settings.read import PLACES, own_settings
-from autograder.settings.support import HONOURED
+from autograder.settings.support import is_honoured
 
 LAST_YEARS_OWN = {
     *(f"CourseDirectory.{place}" for place in PLACES),
@@ -31,8 +30,7 @@ def carried_settings(folder: Path, root: Path) -> tuple[list[str], list[str]]:
         if name in BORDERS and value and (root / value).resolve().is_relative_to(root):
             value = (root / value).resolve().relative_to(root)
         written = _lines(name, value)
-        honoured = any(fnmatchcase(name, pattern) for pattern in HONOURED.split())
-        if honoured and name not in LAST_YEARS_OWN and written is not None:
+        if is_honoured(name) and name not in LAST_YEARS_OWN and written is not None:
             lines += written
         else:
             left_out.append(f"c.{name}")

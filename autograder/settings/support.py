@@ -100,7 +100,7 @@ def unhonoured(config: Config) -> tuple[list[str], list[str]]:
     for name, value in flatten(config).items():
         if name in disregarded or f"c.{name}" in disregarded or name.startswith(f"{late_plugin}."):
             continue
-        if _matches(name, HONOURED) or _matches(name, HARMLESS):
+        if is_honoured(name) or _matches(name, HARMLESS):
             continue
         if name in PIPELINES:
             if not _is_stock_pipeline(name, value):
@@ -113,9 +113,13 @@ def unhonoured(config: Config) -> tuple[list[str], list[str]]:
     return decisive, unused
 
 
+def is_honoured(name: str) -> bool:
+    return _matches(name, HONOURED)
+
+
 def is_known(name: str) -> bool:
     """Could the setting matter to mlcourse?"""
-    return _matches(name, HONOURED) or name in PIPELINES or name.endswith("_convert_hook")
+    return is_honoured(name) or name in PIPELINES or name.endswith("_convert_hook")
 
 
 def flatten(config: Config) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from autograder.pages import render
 from autograder.site.frames import SLIDER
 from autograder.site.pictures import compact
 from autograder.site.running import WAITING, Output, Released, outputs_of
+from course.matching.cells import PLACEHOLDER, Role, role_of
 
 FIGURES = "_figures"  # the site's folder of all figures and frames
 QUALITY = 85
@@ -68,8 +69,7 @@ def read_page(notebook: Released, runs: Path, notebooks: Collection[str]) -> Pag
         page.files[f"{FIGURES}/{frame.name}"] = frame.read_bytes()
     for number, cell in enumerate(notebook.cells, 1):
         if cell.cell_type == "markdown":
-            html = markup.from_markdown(cell.source, cell.get("attachments"))
-            blocks = list(_prose(_linked(html, page, notebooks)))
+            blocks = _markdown(cell, page, notebooks)
         elif number in outputs and cell.source.strip():
             shown = [_output(output, page, notebooks) for output in outputs[number]]
             blocks = [_code(cell, shown), *shown]
@@ -103,11 +103,20 @@ def code_block(kind: Kind, source: str) -> Block:
     return Block(kind, html, source)
 
 
+def _markdown(cell: NotebookNode, page: Page, notebooks: Collection[str]) -> list[Block]:
+    source, notes = cell.source, []
+    if role_of(cell.metadata) is Role.ANSWER:  # its placeholder says what to do in Jupyter
+        source = PLACEHOLDER.sub("", source)
+        notes = [_note("Write your answer in the notebook.")]
+    html = markup.from_markdown(source, cell.get("attachments"))
+    return [*_prose(_linked(html, page, notebooks)), *notes]
+
+
 def _code(cell: NotebookNode, outputs: list[Block]) -> Block:
-    role, source = cell.metadata.get("nbgrader", {}), cell.source.strip("\n")
-    if role.get("solution"):
+    role, source = role_of(cell.metadata), cell.source.strip("\n")
+    if role is Role.ANSWER:
         return code_block(Kind.STUB, source)
-    if role.get("grade"):
+    if role is Role.TEST:
         return code_block(Kind.TEST, source)
     source = DESCRIBE.sub("", source).rstrip()  # alt text belongs to the figure
     if any(output.kind is Kind.FIGURE for output in outputs):

@@ -33,6 +33,7 @@ SETTINGS = {
         ("mathjax/tex-chtml.js", {"defer": "defer"}),
         ("sliders.js", {"defer": "defer"}),
         ("book.js", {"defer": "defer"}),
+        ("excerpts.js", {"defer": "defer"}),
     ],
     "html_copy_source": False,
     "html_use_index": False,

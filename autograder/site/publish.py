@@ -1,9 +1,6 @@
 """`mlcourse publish`: run what has changed, lay it all out, scan it, and only then write it."""
 
-import io
-import zipfile
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +17,8 @@ from autograder.site.sources import released_notebooks
 from autograder.store.contents import Mlcourse
 from autograder.store.folder import Course
 from autograder.store.leaks import find_leaks, private_files, secrets_of
-from autograder.store.masters import load_notebooks
+from autograder.store.masters import finished_masters
+from autograder.store.released import unzipped_kit
 from course.disk import read_folder, replace_folder
 
 KIT = "kit.zip"
@@ -44,12 +42,15 @@ def publish(course: Course, progress: Callable[[int, int], None] = lambda *_: No
     with lock:
         title, folder = course.settings(Mlcourse).title, course.root / "site"
         _require_ours(folder)
-        masters = _masters(course)
+        masters = finished_masters(course, course.assignments())
         notebooks = released_notebooks(course, masters)
         site = {notebook.path: notebook.files[notebook.path] for notebook in notebooks}
+        kit = unzipped_kit(course.root / KIT)
         if (course.root / KIT).exists():
+            if not kit:
+                raise UserError(f"{KIT} is damaged. Run `mlcourse release` to make it again.")
             site[KIT] = (course.root / KIT).read_bytes()
-            _require_nothing_withdrawn(course, site)
+            _require_nothing_withdrawn(course, kit)
 
         runs = course.private / "site"
         ran = run_changed(notebooks, runs, progress)
@@ -61,19 +62,10 @@ def publish(course: Course, progress: Callable[[int, int], None] = lambda *_: No
         site |= book(title, pages, has_kit=KIT in site)
         site[".nojekyll"] = b""  # or GitHub Pages drops the folders that start with _
 
-        _scan(course, site, masters)
-        site[OURS] = "\n".join(sorted(site)).encode()
-        replace_folder(folder, _added_by_hand(folder) | site)
+        _scan(course, site, kit, masters)
+        _write(folder, site)
     size = sum(map(len, site.values())) / 1e6
     return Published(folder, len(pages), [notebook.path for notebook in ran], size)
-
-
-def _masters(course: Course) -> Masters:
-    masters = {}
-    for name in course.assignments():
-        with suppress(UserError):  # an unfinished draft does not hold up the site
-            masters[name] = load_notebooks(course, name)
-    return masters
 
 
 def _require_ours(folder: Path) -> None:
@@ -81,20 +73,25 @@ def _require_ours(folder: Path) -> None:
         raise UserError(f"{folder} has files that mlcourse did not write. Move it, and try again.")
 
 
-def _require_nothing_withdrawn(course: Course, site: Mapping[str, bytes]) -> None:
+def _require_nothing_withdrawn(course: Course, kit: Mapping[str, bytes]) -> None:
     """A notebook that was deleted from release/ stays in kit.zip until the next release."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(site[KIT])) as kit:
-            paths = [name.removeprefix("kit/") for name in kit.namelist()]
-    except zipfile.BadZipFile:
-        raise UserError(f"{KIT} is damaged. Run `mlcourse release` to make it again.") from None
-    for path in paths:
-        is_notebook = path.endswith(".ipynb") and path.count("/") == 1
-        if is_notebook and not (course.root / "release" / path).exists():
+    for path in kit:
+        assignment, _, name = path.partition("/")
+        is_notebook = name.endswith(".ipynb") and "/" not in name
+        if is_notebook and not (course.path("release", assignment) / name).exists():
             raise UserError(
                 f"{KIT} still holds {path}, which is no longer in release/. To mend the kit, "
-                f"run `mlcourse release --withdraw {path.partition('/')[0]}`, or release it again."
+                f"run `mlcourse release --withdraw {assignment}`, or release it again."
             )
+
+
+def _write(folder: Path, site: Mapping[str, bytes]) -> None:
+    """Git does not know a repository whose empty folders have gone, so those are made again."""
+    git_folders = [path for path in folder.glob(".git/**/*") if path.is_dir()]
+    listing = {OURS: "\n".join(sorted(site)).encode()}
+    replace_folder(folder, {**_added_by_hand(folder), **site, **listing})
+    for path in git_folders:
+        path.mkdir(parents=True, exist_ok=True)
 
 
 def _added_by_hand(folder: Path) -> dict[str, bytes]:
@@ -104,7 +101,9 @@ def _added_by_hand(folder: Path) -> dict[str, bytes]:
     return {name: content for name, content in present.items() if name not in ours}
 
 
-def _scan(course: Course, site: Mapping[str, bytes], masters: Masters) -> None:
+def _scan(
+    course: Course, site: Mapping[str, bytes], kit: Mapping[str, bytes], masters: Masters
+) -> None:
     """Every file as it is, and also as it is read: unzipped, or without its tags."""
     readable = {name: content for name, content in site.items() if not name.endswith(".webp")}
     for name, content in site.items():
@@ -113,9 +112,7 @@ def _scan(course: Course, site: Mapping[str, bytes], masters: Masters) -> None:
             for number, code in enumerate(soup.select("pre"), 1):
                 readable[f"{name}, block {number},"] = code.extract().get_text().encode()
             readable[f"the text of {name}"] = soup.get_text().encode()
-    if KIT in site:
-        with zipfile.ZipFile(io.BytesIO(site[KIT])) as kit:
-            readable |= {f"{KIT}: {name}": kit.read(name) for name in kit.namelist()}
+    readable |= {f"{KIT}: {name}": content for name, content in kit.items()}
     secrets = [secret for name, its in masters.items() for secret in secrets_of(name, its)]
     if leaks := find_leaks(readable, secrets, private_files(course)):
         raise UserError(

@@ -24,6 +24,8 @@ import course
 from autograder.digests import digest
 from autograder.errors import UserError
 from course.disk import read_folder, replace_file, write_files
+from course.matching.cells import Role, role_of
+from course.top_cell import TOP_CELL_ID
 
 CELL_SECONDS = 900
 OUTPUTS = "outputs.json"  # written last, so a folder that has it is whole
@@ -58,7 +60,7 @@ class Released:
     def code(self) -> dict[int, NotebookNode]:
         """By number, from 1. The cell that fetches the kit is of no use here."""
         numbered = enumerate(self.cells, 1)
-        return {n: c for n, c in numbered if c.cell_type == "code" and c.get("id") != "fetch-kit"}
+        return {n: c for n, c in numbered if c.cell_type == "code" and c.get("id") != TOP_CELL_ID}
 
     @cached_property
     def key(self) -> str:
@@ -70,8 +72,7 @@ class Released:
 
 def is_graded(cell: NotebookNode) -> bool:
     """Is it an answer or a test?"""
-    role = cell.metadata.get("nbgrader", {})
-    return bool(role.get("solution") or role.get("grade"))
+    return role_of(cell.metadata) in (Role.ANSWER, Role.TEST)
 
 
 def names_defined(source: str) -> set[str]:

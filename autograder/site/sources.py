@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 
-import nbformat
-
 from autograder.engine.assignment import Master
 from autograder.errors import UserError
 from autograder.site.running import Released, names_defined
 from autograder.store.contents import contents_of, reading_order
-from autograder.store.files import files_of
+from autograder.store.files import read_files
 from autograder.store.folder import Course
+from autograder.store.released import released_cells
 from course.matching.cells import Role
 
 
@@ -18,24 +17,18 @@ def released_notebooks(
 ) -> list[Released]:
     notebooks = []
     for assignment in course.assignments("release"):
-        paths = files_of(course, "release", assignment)
-        files = {f"{assignment}/{name}": path.read_bytes() for name, path in paths.items()}
-        for name in paths:
+        own = read_files(course, "release", assignment)
+        files = {f"{assignment}/{name}": content for name, content in own.items()}
+        for name, content in own.items():
             if name.endswith(".ipynb") and "/" not in name:
                 path = f"{assignment}/{name}"
                 master = masters.get(assignment, {}).get(name.removesuffix(".ipynb"))
-                notebooks.append(Released(path, _cells(path, files[path]), files, _asked(master)))
+                cells = released_cells(path, content)
+                notebooks.append(Released(path, cells, files, _asked(master)))
     if not notebooks:
         raise UserError("There is nothing to publish. Run `mlcourse release` first.")
     order = contents_of(course).order
     return sorted(notebooks, key=lambda notebook: reading_order(notebook.path, order))
-
-
-def _cells(path: str, content: bytes) -> list[nbformat.NotebookNode]:
-    try:
-        return nbformat.reads(content.decode("utf-8-sig"), as_version=4).cells
-    except (ValueError, AttributeError, nbformat.ValidationError):
-        raise UserError(f"release/{path} is not a notebook. Release it again.") from None
 
 
 def _asked(master: Master | None) -> frozenset[str]:

@@ -34,6 +34,11 @@ def files_of(course: Course, step: Step, assignment: str, student: str = ".") ->
     return files
 
 
+def read_files(course: Course, step: Step, assignment: str) -> dict[str, bytes]:
+    """The content of the instructor's files, in source/ or release/."""
+    return {name: path.read_bytes() for name, path in files_of(course, step, assignment).items()}
+
+
 @cache
 def _any_of(patterns: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(map(translate, patterns)))

@@ -3,7 +3,8 @@
 import logging
 import os
 import shlex
-from contextlib import chdir
+from collections.abc import Iterable
+from contextlib import chdir, suppress
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,15 @@ def load_notebooks(course: Course, name: str) -> dict[str, Master]:
     if not notebooks:
         raise UserError(f"{course.path('source', name)} has no notebook.")
     return notebooks
+
+
+def finished_masters(course: Course, names: Iterable[str]) -> dict[str, dict[str, Master]]:
+    """The notebooks of those assignments that load. An unfinished draft holds nothing up."""
+    masters = {}
+    for name in names:
+        with suppress(UserError):
+            masters[name] = load_notebooks(course, name)
+    return masters
 
 
 def load_assignment(course: Course, name: str) -> Assignment:

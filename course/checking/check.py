@@ -3,14 +3,14 @@
 import os
 import sys
 from collections.abc import Callable
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from dataclasses import fields
 from inspect import isclass, isfunction
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
-from course.checking.call import Outcome, call
+from course.checking.call import call
 from course.checking.explain import explain, knock_on
 from course.checking.inquiry import inquire
 from course.checking.kinds import read_suite
@@ -18,7 +18,7 @@ from course.checking.patience import Stopped, time_limit
 from course.checking.plain import loads
 from course.checking.slips import has_code_below_stub, out_of_date
 from course.checking.suite import Suite
-from course.terminal import say
+from course.terminal import say, silence
 
 CHECKS = "checks.json"
 SECONDS = 10  # for all the cases of an exercise, as in the grader
@@ -81,8 +81,8 @@ def _report(
     suite, worth = read_suite(suites[name]), suites[name].get("points")
     seconds = suites[name].get("seconds", SECONDS)
     try:
-        with time_limit(seconds, suspects=list(endless.values())):
-            outcomes = _run_quietly(suite, function)
+        with time_limit(seconds, suspects=list(endless.values())), silence():
+            outcomes = suite.run(function)
         verdict = suite.verdict(outcomes)
         passes = verdict.passes
         with time_limit(seconds):
@@ -135,13 +135,9 @@ def _with_points(report: str, earned: float, worth: float | None) -> str:
 
 def _fails(plain_suite: dict[str, Any], function: Callable[..., Any]) -> bool:
     suite = read_suite(plain_suite)
+    seconds = plain_suite.get("seconds", SECONDS)
     try:
-        with time_limit(plain_suite.get("seconds", SECONDS), suspects=list(endless.values())):
-            return not all(suite.passes(_run_quietly(suite, function)))
+        with time_limit(seconds, suspects=list(endless.values())), silence():
+            return not all(suite.passes(suite.run(function)))
     except Stopped:
         return True
-
-
-def _run_quietly(suite: Suite, function: Callable[..., Any]) -> list[Outcome]:
-    with Path(os.devnull).open("w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
-        return suite.run(function)

@@ -1,10 +1,7 @@
 """Advice that needs the student's code, and not just its results. It never affects a score."""
 
 import ast
-import os
 from collections.abc import Callable, Sequence
-from contextlib import redirect_stderr, redirect_stdout
-from pathlib import Path
 from typing import Any
 
 from course.checking import oversights
@@ -13,6 +10,7 @@ from course.checking.locate import faulty_lines
 from course.checking.source import Source, source_of
 from course.checking.suite import Suite
 from course.checking.trial import trial
+from course.terminal import silence
 
 NOT_TO_REPEAT = {"open", "input", "sleep", "os", "shutil", "Path", "subprocess", "BaseException"}
 
@@ -29,11 +27,7 @@ def inquire(suite: Suite, function: Callable[..., Any], outcomes: Sequence[Outco
     """Lines to end a report with, each after a line break."""
     if not is_unexplained(suite, outcomes):
         return ""
-    with (
-        Path(os.devnull).open("w", encoding="utf-8") as nowhere,
-        redirect_stdout(nowhere),
-        redirect_stderr(nowhere),
-    ):
+    with silence():
         found = _findings(suite, function, outcomes)
     return "".join(f"\n  {finding}" for finding in found if finding)
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from course.checking.check import CHECKS
+from course.checking.likely import error_in, has_check, likely_score
 from course.checking.plain import loads
-from course.matching.cells import Cell
-from course.questions import Question, questions_of
+from course.questions import questions_of
 from course.terminal import say
 
 CELL_SECONDS = 120
@@ -62,23 +62,19 @@ def findings(path: Path) -> list[str]:
     unchecked = {
         name: suite.get("points") or 0
         for name, suite in suites.items()
-        if name not in elsewhere and not any(_checks(cell.source, name) for cell in cells)
+        if name not in elsewhere and not any(has_check(cell.source, name) for cell in cells)
     }
     faults += [
         f"✗ No cell checks {name}. If you deleted its cells, copy them from a fresh kit."
         for name in unchecked
     ]
     secret = {name for name, suite in suites.items() if suite.get("secret")}
-    score, left = _score(questions_of(notebook.cells), unchecked, secret)
+    score, left = likely_score(questions_of(notebook.cells), unchecked, secret)
     if left:
         return [*faults, "", "Left to do:", *left, f"{path.name}: {score}".strip()]
     if faults:
         return [*faults, f"{path.name}: mend what is marked above. {score}".strip()]
     return [f"✓ {path.name} runs from a clean start. {score}".strip()]
-
-
-def _checks(source: str, name: str) -> bool:
-    return re.search(rf"(?m)^[^#\n]*check\(\s*['\"]?{name}\b", source) is not None
 
 
 def _asked_elsewhere(path: Path, cells: list[Any]) -> set[str]:
@@ -90,60 +86,6 @@ def _asked_elsewhere(path: Path, cells: list[Any]) -> set[str]:
             if ours and not theirs & ours:
                 names |= theirs
     return names
-
-
-def _score(
-    questions: list[Question], unchecked: dict[str, float], secret: set[str]
-) -> tuple[str, list[str]]:
-    """The likely score in words, and a line for each question that is not done."""
-    earned, automatic, by_person, untold, left = 0.0, 0.0, 0.0, 0.0, []
-    for question in questions:
-        if question.by_person:
-            by_person += question.points
-            if _is_blank(question.cell):
-                left.append(f"  ○ {question.title}: not answered, {question.points:g} to gain")
-            continue
-        points = 0 if question.name in unchecked else _earned(question)
-        if points and question.name in secret:  # it has the right form, and no more is known
-            untold += question.points
-            continue
-        earned, automatic = earned + points, automatic + question.points
-        if points < question.points:
-            error = _error(question.cell)
-            mark = "○" if error and error.evalue.startswith("○") else "✗"
-            left.append(f"  {mark} {question.title}: {question.points - points:g} to gain")
-    for name in unchecked.keys() - {question.name for question in questions}:
-        automatic += unchecked[name]
-        left.append(f"  ✗ {name}: not counted, since its check is missing")
-    if not questions:
-        return "", left
-    score = f"Likely score: {earned:g} of {automatic:g} automatic points"
-    if untold:
-        score += f"; {untold:g} more are for answers that only grading checks"
-    if by_person:
-        score += f"; {by_person:g} more are marked by a person"
-    return f"{score}.", left
-
-
-def _earned(test: Question) -> float:
-    error = _error(test.cell)
-    if error is None:  # but all of an instructor's own test may be hidden
-        is_unsolved = "raise NotImplementedError()" in test.answer
-        return 0 if is_unsolved and not _checks(test.cell.source, test.name) else test.points
-    part = re.match(r"✗ \w+: .*\(([\d.]+) of [\d.]+ points?\)", error.evalue)
-    return float(part[1]) if part else 0
-
-
-def _is_blank(cell: Any) -> bool:
-    if cell.cell_type == "code":
-        lines = {line.strip() for line in cell.source.splitlines()}
-        return lines <= {"", "# YOUR CODE HERE", "raise NotImplementedError()"}
-    return not Cell("markdown", cell.source).writing
-
-
-def _error(cell: Any) -> Any:
-    errors = (output for output in cell.get("outputs", []) if output.output_type == "error")
-    return next(errors, None)
 
 
 def _interrupted_line(error: Any, cells: list[Any]) -> str:
@@ -159,11 +101,11 @@ def _interrupted_line(error: Any, cells: list[Any]) -> str:
 
 def _fault(cells: list[Any], at: int, passed_before: bool) -> str | None:
     cell, later = cells[at], cells[at + 1 :]
-    error = _error(cell)
+    error = error_in(cell)
     if error is None:
         return None
     failed = re.match(r"[✗○]( \w+:)", error.evalue)
-    if failed and any(_checks(cell.source, failed[1].strip(" :")) for cell in later):
+    if failed and any(has_check(cell.source, failed[1].strip(" :")) for cell in later):
         return None  # a first attempt: the check further down is the one that counts
     is_listed = "nbgrader" in cell.metadata and cell.metadata.nbgrader.get("points")
     if is_listed and re.fullmatch(r"○ \w+: not solved yet.*", error.evalue):

@@ -6,7 +6,7 @@ With that, an update can tell an old version of a cell or a file from a student'
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 from course.matching.cells import Cell
@@ -42,14 +42,8 @@ class Record:
         return cls(files=digests, versions={p: [d] for p, d in digests.items()}, cells=cells)
 
     def remembering(self, earlier: "Record") -> "Record":
-        return Record(
-            self.course,
-            self.made,
-            self.requirements,
-            self.files,
-            _joined(earlier.versions, self.versions),
-            _joined(earlier.cells, self.cells),
-        )
+        versions = _joined(earlier.versions, self.versions)
+        return replace(self, versions=versions, cells=_joined(earlier.cells, self.cells))
 
     def gave(self, path: str, content: bytes) -> bool:
         return fingerprint(content) in self.versions.get(path, [])

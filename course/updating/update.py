@@ -4,17 +4,15 @@ Each file is replaced whole, and `course/`, which holds the kit's record, comes 
 that was killed is finished by running it again. Only renames, which replace nothing, come first.
 """
 
-import io
 import json
 import time
-import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
 from course.checking.check import CHECKS
-from course.disk import read_folder, replace_file, replace_folder
+from course.disk import read_folder, replace_file, replace_folder, zipped
 from course.updating.copies import copies_in
 from course.updating.download import Refused, read_kit
 from course.updating.merge import Given, OtherNotebook, merge
@@ -189,13 +187,9 @@ def _replace_package(root: Path, package: dict[str, bytes]) -> None:
 
 def _back_up(root: Path, files: dict[str, bytes]) -> Path:
     """As a zip, so that nobody works in the old notebook, or hands it in, by mistake."""
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as zipped:
-        for path, content in files.items():
-            zipped.writestr(path, content)
     names = (root / BACKUPS / f"{time.strftime('%Y-%m-%d')}-{n}.zip" for n in count(1))
     backup = next(name for name in names if not name.exists())
-    _write(backup, archive.getvalue())
+    _write(backup, zipped(files))
     return backup
 
 

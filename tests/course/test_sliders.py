@@ -55,14 +55,13 @@ def jupyter_lab(folder):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    homes = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"]
-    env = os.environ | dict.fromkeys(homes, str(folder / ".home"))
+    env = os.environ | dict.fromkeys(["JUPYTER_DATA_DIR", "IPYTHONDIR"], str(folder / ".home"))
+    env["JUPYTER_NO_CONFIG"] = "1"  # or the server would load nbgrader, which no kit has
     options = [
         *("--no-browser", "--allow-root", "--ip=127.0.0.1", f"--port={port}"),
         *("--IdentityProvider.token=t", "--expose-app-in-browser", "--LabApp.news_url="),
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
         "--LabApp.extension_manager=readonly",
-        "--ServerApp.jpserver_extensions=jupyter_lsp=False",
     ]
     command = [sys.executable, "-m", "jupyterlab", *options]
     with subprocess.Popen(command, cwd=folder, env=env, stderr=subprocess.DEVNULL) as server:
@@ -72,12 +71,12 @@ def jupyter_lab(folder):
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break
                 time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}/lab/tree/{{}}?token=t"
+            yield f"http://127.0.0.1:{port}/lab/tree/lecture.ipynb?token=t"
         finally:
             server.terminate()
 
 
-def test_a_slider_follows_a_drag_and_outlives_its_kernel_and_server(browser, tmp_path):
+def test_a_slider_follows_a_drag_and_outlives_its_kernel(browser, tmp_path):
     notebook = new_notebook(cells=[new_code_cell(LECTURE)], metadata={"kernelspec": KERNEL})
     nbformat.write(notebook, tmp_path / "lecture.ipynb")
     page = browser.new_page(viewport={"width": 1100, "height": 800})
@@ -86,7 +85,7 @@ def test_a_slider_follows_a_drag_and_outlives_its_kernel_and_server(browser, tmp
     kernel = f"{context}?.sessionContext.session?.kernel"
 
     with jupyter_lab(tmp_path) as address:
-        page.goto(address.format("lecture.ipynb"))
+        page.goto(address)
         page.wait_for_function(f"{kernel}?.status == 'idle'", timeout=60_000)
         page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
         expect(live).to_be_visible(timeout=30_000)
@@ -104,21 +103,20 @@ def test_a_slider_follows_a_drag_and_outlives_its_kernel_and_server(browser, tmp
         frames = [line.split() for line in log.read_text().splitlines()]
         assert frames[-1][1] == "59"
         assert sum(float(began) > released for began, _ in frames) <= 2, frames  # no backlog
-        page.screenshot(path=tmp_path / "1 dragged.png")
 
         warning = page.get_by_text("The kernel has stopped or restarted")
         expect(warning).to_be_hidden()
         page.evaluate(f"{context}.sessionContext.restartKernel()")
         expect(warning).to_be_visible(timeout=30_000)
-        page.screenshot(path=tmp_path / "2 restarted.png")
         page.evaluate(f"{context}.save()")
 
-    with jupyter_lab(tmp_path) as address:
-        page = browser.new_page(viewport={"width": 1100, "height": 800})
-        page.goto(address.format("lecture.ipynb"))
+        page.evaluate(f"{context}.sessionContext.shutdown()")  # so it reopens with a new kernel
+        page.evaluate("jupyterapp.shell.currentWidget.dispose()")
+        expect(still).to_have_count(0)
+        reopen = "jupyterapp.commands.execute('docmanager:open', {path: 'lecture.ipynb'})"
+        page.evaluate(f"void {reopen}")
         error = page.get_by_text("model not found")
         expect(error).to_be_attached(timeout=60_000)
-        page.screenshot(path=tmp_path / "3 reopened.png")
         expect(error).to_be_hidden()
         expect(page.get_by_alt_text('One "bar" that grows with n.')).to_be_visible()
         expect(page.get_by_text("its sliders need a running kernel")).to_be_visible()

@@ -37,7 +37,7 @@ def term(tmp_path_factory):
         write_master(course, cells)
         write_files(course.path("source", "ps1"), {"notes.txt": name.encode()})
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(publish, "_prove", lambda *_: [])  # slow, and tested elsewhere
+            patch.setattr(publish, "prove", lambda *_: [])  # slow, and tested elsewhere
             publish.release(course)
         shutil.copy(course.root / "kit.zip", course.root / f"{name}.zip")
         if name == "first":

@@ -5,6 +5,3 @@ addEventListener("beforeprint", () => {
   for (const answer of folded) answer.open = true;
   addEventListener("afterprint", () => folded.forEach((each) => (each.open = false)), { once: true });
 });
-
-// Search fetches pages for its excerpts, which a browser forbids in a folder on disk.
-if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;

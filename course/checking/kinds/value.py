@@ -11,6 +11,7 @@ from course.checking.call import Outcome
 from course.checking.compare import agree
 from course.checking.evidence import entries
 from course.checking.explain import show
+from course.checking.formula import Formula
 from course.checking.frames import Frame
 from course.checking.suite import Case, Suite, Verdict
 
@@ -19,6 +20,9 @@ from course.checking.suite import Case, Suite, Verdict
 class ValueSuite(Suite):
     """It has one case, with no arguments."""
 
+    view: Formula | None = None  # this and the next two are rules for code, which a value lacks
+    ready_made: Sequence[str] = ()
+    loops: bool = True
     form: str  # what sort of thing an answer is, in words
     secret: bool = False
     kind: str = "value"

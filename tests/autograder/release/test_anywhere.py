@@ -87,7 +87,7 @@ def test_the_grader_runs_the_same_cells_with_or_without_the_top_cell(original):
 
 
 def test_an_import_that_the_kit_lacks(tmp_path, monkeypatch):
-    monkeypatch.setattr(publish, "_prove", lambda *_: [])  # slow, and tested elsewhere
+    monkeypatch.setattr(publish, "prove", lambda *_: [])  # slow, and tested elsewhere
     fine = "import PIL, sklearn.svm\ntry:\n    import google.colab\nexcept ImportError:\n    pass"
     cells = [*light_cells(), new_code_cell(f"%time 1\nimport pandas as pd\n{fine}")]
     told = r'ps1.ipynb, cell 13, imports pandas, [^,]*c.Kit.packages = \["pandas"\]'
@@ -107,7 +107,7 @@ def test_an_import_that_the_kit_lacks(tmp_path, monkeypatch):
 def test_a_course_of_0_1_0_gets_sympy_only_once_it_releases_a_notebook_that_imports_it(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(publish, "_prove", lambda *_: [])
+    monkeypatch.setattr(publish, "prove", lambda *_: [])
     shutil.unpack_archive(Path(__file__).parents[1] / "store/released/0.1.0.zip", tmp_path)
     course = Course.open(tmp_path / "course")
     lecture = new_notebook(cells=[new_code_cell("import sympy as sp\nfrom course import data")])

@@ -48,7 +48,7 @@ def test_init_leaves_alone_the_course_that_the_users_settings_name(tmp_path, mon
 
 @pytest.fixture
 def course(tmp_path, monkeypatch):
-    monkeypatch.setattr(publish, "_prove", lambda *_: [])  # slow, and it writes nothing
+    monkeypatch.setattr(publish, "prove", lambda *_: [])  # slow, and it writes nothing
     course = plain_course(tmp_path)
     release(course)
     write_master(course, light_cells()[:5])
@@ -76,7 +76,7 @@ def test_the_next_release_finishes_a_killed_one(course):
 
 
 def test_a_master_saved_during_the_release_is_not_overwritten(course, monkeypatch):
-    monkeypatch.setattr(publish, "_prove", lambda *_: write_master(course, light_cells()) or [])
+    monkeypatch.setattr(publish, "prove", lambda *_: write_master(course, light_cells()) or [])
     with pytest.raises(UserError, match="saved meanwhile"):
         release(course)
     assert "test_total" in (course.root / "source/ps1/ps1.ipynb").read_text()

@@ -11,6 +11,7 @@ from autograder.release.publish import release, withdraw
 from autograder.site.sources import released_notebooks
 from autograder.store.book import open_book
 from autograder.store.folder import Course
+from autograder.store.released import unzipped_kit
 from course.disk import read_folder
 from course.updating.update import update
 from tests.courses import asserts, essay, function, index, light_cells, plain_course, write_master
@@ -19,7 +20,7 @@ from tests.courses import asserts, essay, function, index, light_cells, plain_co
 @pytest.fixture(autouse=True)
 def unproved(monkeypatch):
     """Grading the solution is slow, and test_release.py covers it."""
-    monkeypatch.setattr("autograder.release.publish._prove", lambda *_: [])
+    monkeypatch.setattr("autograder.release.publish.prove", lambda *_: [])
 
 
 @pytest.fixture
@@ -95,6 +96,17 @@ def test_the_title_and_the_order_are_the_instructors(course):
     for order in ('"ps1"', '["ps2"]', '["ps1", "ps1"]'):
         with pytest.raises(UserError, match=r"c\.Mlcourse\.order"):
             release(with_settings(f"c.Mlcourse.order = {order}"))
+
+
+def test_a_damaged_release_is_named_and_a_damaged_kit_is_made_again(course):
+    archive = course.root / "kit.zip"
+    content = archive.read_bytes()
+    archive.write_bytes(content[:200] + bytes(200) + content[400:])
+    (course.root / "release/lecture1/ps1.ipynb").write_text('{"cells": [')
+    with pytest.raises(UserError, match=r"lecture1/ps1\.ipynb is not a notebook"):
+        release(course, ["ps1"])
+    release(course, ["lecture1"])
+    assert unzipped_kit(archive) == read_folder(course.root / "kit")
 
 
 def test_a_release_says_what_it_means_for_students_copies(course):

@@ -5,6 +5,7 @@ import math
 import shutil
 import zipfile
 from itertools import pairwise
+from urllib.parse import unquote, urlsplit
 
 import nbformat
 import pytest
@@ -18,6 +19,7 @@ from autograder.site.publish import publish
 from autograder.site.running import OUTPUTS, Released
 from autograder.store.folder import Course
 from course.disk import read_folder
+from course.matching.cells import WRITTEN_STUB
 
 ANSWER = "sum(value * value for value in values) / len(values)"
 STUB = "def mean_square(values):\n    # YOUR CODE HERE\n    raise NotImplementedError()"
@@ -25,6 +27,7 @@ SOLVED = (
     f"def mean_square(values):\n    ### BEGIN SOLUTION\n    return {ANSWER}\n    ### END SOLUTION"
 )
 ROLE = {"schema_version": 3, "grade": False, "solution": True, "locked": False, "task": False}
+ESSAY = ROLE | {"grade_id": "why", "grade": True, "points": 1}
 SLIDER = """\
 import matplotlib.pyplot as plt
 from course.plots.sliders import slider
@@ -36,6 +39,7 @@ slider(paint, red=([0, 0.5, 1], 0), blue=([0, 1], 1), alt="A patch of colour")""
 
 
 def lecture(answer):
+    essay = WRITTEN_STUB if answer == STUB else "A negative times a negative is positive."
     return [
         new_markdown_cell("# Squares & *roots*\n\nIt costs $5 to $10.\n\nYet $x^2 \\ge 0$."),
         new_markdown_cell("### Parabolas\n\n![far](https://example.invalid/a.png)\n\n$$y = x^2$$"),
@@ -47,6 +51,7 @@ def lecture(answer):
         new_code_cell("result = mean_square([3, 4])"),
         new_code_cell("print(result)"),
         new_code_cell("\n".join(f"print('line', {n} * 111)" for n in range(50))),
+        new_markdown_cell(essay, metadata={"nbgrader": ESSAY}),
         new_markdown_cell("## Long\n\n" + "A sentence that goes on. " * 90),
         new_markdown_cell("\n".join(f"1. Item {n}" for n in range(40))),
     ]
@@ -95,6 +100,7 @@ def test_the_book_and_the_slides_in_a_browser(published, browser):
     text = page.inner_text("article")
     assert "It costs $5 to $10." in text and "line 5439" in text and "# YOUR CODE HERE" in text
     assert page.locator(".math").first.evaluate("formula => formula.lastChild.data") == "."
+    assert "Write your answer in the notebook." in text and "Double-click" not in text
     assert "12.5" not in text and "Error:" not in text
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert colour() == [0, 0, 1]
@@ -126,15 +132,26 @@ def test_the_book_and_the_slides_in_a_browser(published, browser):
     page.goto((site / "search.html").as_uri() + "?q=cancel")
     page.wait_for_selector("#search-results a:has-text('Squares & roots')")
     assert all(url.startswith((site.as_uri(), "data:")) for url in asked)
+
+    def serve(route):
+        route.fulfill(path=site / unquote(urlsplit(route.request.url).path[1:]))
+
+    page.route("http://localhost/**", serve)  # only a served site has excerpts
+    page.goto("http://localhost/search.html?q=costs")
+    page.wait_for_selector("#search-results .context mjx-container >> nth=1")
+    excerpt = page.inner_text("#search-results .context")
+    assert "It costs $5 to $10." in excerpt and "\\" not in excerpt and "Slides" not in excerpt
     assert errors == []
 
 
 def test_an_edit_to_the_prose_runs_nothing_and_keeps_the_instructors_files(course):
     (course.root / "site" / "CNAME").write_text("ml.example.edu")
+    (course.root / "site/.git/refs/heads").mkdir(parents=True)
     save(course, "release", [*lecture(STUB), new_markdown_cell("A new remark.")])
     assert publish(course).ran == []
     assert "A new remark." in (course.root / "site/week 1/notes.html").read_text()
     assert (course.root / "site" / "CNAME").exists()
+    assert (course.root / "site/.git/refs/heads").is_dir()
 
 
 def test_a_failing_cell_is_named_and_the_last_site_stays(course):
@@ -154,6 +171,9 @@ def test_an_answer_in_the_prose_stops_the_site(course):
 
 
 def test_a_withdrawn_notebook_is_not_published_in_the_kit(course):
+    (course.root / "release").rename(course.root / "out")
+    (course.root / "nbgrader_config.py").write_text("c.CourseDirectory.release_directory = 'out'")
+    course = Course.open(course.root)
     with zipfile.ZipFile(course.root / "kit.zip", "w") as kit:
         for name in ("start.ipynb", "week 1/notes.ipynb", "exam/exam.ipynb"):
             kit.writestr(f"kit/{name}", '{"cells": []}')
