@@ -33,6 +33,7 @@ def text_html(source: str, cell: Cell | None = None) -> Markup:
     return Markup(typeset(markup.from_markdown(source, cell.attachments if cell else None)))
 
 
+@lru_cache(maxsize=1000)  # these are the same on each student's page
 def line_html(source: str) -> Markup:
     """The same for a title or a rubric's item, which is no paragraph."""
     return Markup(typeset(markup.from_markdown(source, one_line=True)))

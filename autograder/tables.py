@@ -128,6 +128,11 @@ def parse_table(
     return Table(name, header, rows, lines, delimiter)
 
 
+def first_row(is_wrong: Vector) -> int | None:
+    """The first for which it is true, if any."""
+    return int(is_wrong.argmax()) if is_wrong.any() else None
+
+
 def caseless(text: str) -> str:
     """The same for texts that differ only in case, or in how a keyboard encodes an accent."""
     return unicodedata.normalize("NFKC", text).casefold()

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli import competition, course, grading, lms, serve
+from autograder.cli import competition, course, deadlines, grading, lms, serve
 from autograder.cli.panels import ByJob
 from autograder.errors import UserError
 
@@ -19,6 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.add_typer(course.app)
+app.add_typer(deadlines.app)
 app.add_typer(grading.app)
 app.add_typer(lms.app)
 app.add_typer(serve.app)

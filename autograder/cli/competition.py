@@ -1,9 +1,7 @@
 """`mlcourse score` and `mlcourse leaderboard`."""
 
-import csv
 import json
 import sys
-from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from autograder.inert import for_spreadsheet, for_terminal
+from autograder.cli.serve import HOST, PORT, Host, Port
+from autograder.inert import csv_for_terminal, for_terminal
 
 if TYPE_CHECKING:
     from autograder.competition.board import Board
@@ -115,7 +114,7 @@ def tokens(
         new = enrol(db, groups)
         keep_tokens(board, new.values())
         everyone = kept_tokens(board, db)
-    _print_csv([("student_id", "token"), *everyone.items()])
+    print(csv_for_terminal([("student_id", "token"), *everyone.items()]), end="")
     print(f"{len(new)} new, {len(everyone)} students in all.", file=sys.stderr)
     if blank := [student for student, token in everyone.items() if not token]:
         print(
@@ -140,10 +139,14 @@ def revoke(
 
     board = _board(competition)
     with board.transaction() as db:
-        teams.revoke(db, team := teams.team_of(db, student))
+        team = teams.team_of(db, student)
         if renew:
-            teams.keep_tokens(board, [token := teams.renew(db, team)])
-    print(token if renew else "Revoked. --renew makes a new token.")
+            said = teams.renew(db, team)
+            teams.keep_tokens(board, [said])
+        else:
+            teams.revoke(db, team)
+            said = "Revoked. --renew makes a new token."
+    print(said)
 
 
 @leaderboard.command()
@@ -184,11 +187,7 @@ def rename(student: Student, name: str, competition: Name = "fashion") -> None:
 
 
 @leaderboard.command()
-def serve(
-    host: Annotated[str, Option(help="Keep the default, behind a TLS proxy.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=1, max=65535)] = 8000,
-    competition: Name = "fashion",
-) -> None:
+def serve(host: Host = HOST, port: Port = PORT, competition: Name = "fashion") -> None:
     """Serve the leaderboard until Ctrl-C."""
     import uvicorn
 
@@ -202,7 +201,7 @@ def standings(competition: Name = "fashion") -> None:
     """Print the teams as CSV, with students' ids and private scores. For staff only."""
     from autograder.competition.ranking import staff_rows
 
-    _print_csv(staff_rows(_board(competition)))
+    print(csv_for_terminal(staff_rows(_board(competition))), end="")
 
 
 @leaderboard.command()
@@ -240,7 +239,8 @@ def rerun(
     board = _board(competition)
     with progress_bar(f"Rerunning {assignment}") as progress:
         rerun_class(course, board, assignment, student or (), jobs, unconfined, progress)
-    _say(*summary(found := review(course, board, assignment, is_preview=True)).split("\n"))
+    found = review(course, board, assignment, is_preview=True)
+    _say(*summary(found))
     print(f"Read the winners' code in {write_page(course, board, found)}")
 
 
@@ -254,20 +254,15 @@ def bonus(assignment: Assignment = None, competition: ItsCompetition = None) -> 
 
     course = Course.open()
     assignment, competition = paired(course, assignment, competition)
-    _say(*summary(found := review(course, _board(competition), assignment)).split("\n"))
-    _say(*write_credit(course, assignment, competition, found.awards).split("\n"))
+    found = review(course, _board(competition), assignment)
+    _say(*summary(found))
+    _say(*write_credit(course, assignment, competition, found.awards))
 
 
 def _say(*lines: str) -> None:
     """For lines that hold what others chose: ids, names of files, cells of an entry."""
     for line in lines:
         print(for_terminal(line))
-
-
-def _print_csv(rows: Iterable[Sequence[object]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    for row in rows:
-        writer.writerow(for_spreadsheet(for_terminal(c)) if isinstance(c, str) else c for c in row)
 
 
 def _board(name: str) -> "Board":

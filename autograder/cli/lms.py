@@ -1,4 +1,4 @@
-"""Commands for the way from the LMS's download to grades back in the LMS."""
+"""`mlcourse collect`, `roster`, `export` and `report`: from the LMS, and back to it."""
 
 import os
 import sys
@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from autograder.cli.course import Name
 from autograder.errors import UserError
 from autograder.lms import PLAIN, VENDORS
 
@@ -16,7 +17,6 @@ app = typer.Typer()
 LMSES = sorted(VENDORS.keys() - {PLAIN})
 DownloadFormat = StrEnum("DownloadFormat", [*LMSES, PLAIN])  # type: ignore[misc]
 ExportFormat = StrEnum("ExportFormat", ["csv", *LMSES])  # type: ignore[misc]
-Name = Annotated[str, Argument(help="The assignment, such as hw1.")]
 Matches = Annotated[
     list[str] | None,
     Option("--match", metavar="KEY=ID", help="Say who is who. May be repeated."),
@@ -29,7 +29,6 @@ Without = Annotated[
     list[str] | None,
     Option(metavar="NAME", help="Leave an assignment out of the term. May be repeated."),
 ]
-WHEN = 'Such as "2027-02-19 23:59". A day alone means its end; "none" takes the date away.'
 
 
 @app.command()
@@ -81,45 +80,6 @@ def roster(
     listed = add_roster(Course.open(), sheet, _pairs(matches))
     _tell(listed.notes())
     print(f"Students in {sheet.name}: {listed.new} new, {len(listed.ids) - listed.new} known.")
-
-
-@app.command()
-def due(name: Name, when: Annotated[str | None, Argument(help=WHEN)] = None) -> None:
-    """Show or set an assignment's due date."""
-    from autograder.marking.deadlines import set_due
-    from autograder.store.folder import Course
-
-    print(set_due(Course.open(), name, when))
-
-
-@app.command()
-def extend(
-    name: Name,
-    student: Annotated[str, Argument(help="An id, a username or an email.")],
-    when: Annotated[str, Argument(help=WHEN)],
-) -> None:
-    """Give one student a later due date."""
-    from autograder.marking.deadlines import extend
-    from autograder.store.folder import Course
-
-    print(extend(Course.open(), name, student, when))
-
-
-@app.command()
-def late(
-    name: Name,
-    students: Annotated[list[str] | None, Argument(help="Ids, usernames or emails.")] = None,
-    days: Annotated[int | None, Option(min=0, max=10_000, help="0 means on time.")] = None,
-    rest: Annotated[bool, Option("--rest", help="Everyone whose lateness is in doubt.")] = False,
-    undo: Annotated[bool, Option("--undo", help="Go by the LMS's time again.")] = False,
-) -> None:
-    """Say how late work is, where the LMS does not tell."""
-    from autograder.marking.deadlines import rule
-    from autograder.store.folder import Course
-
-    if undo == (days is not None) or rest == bool(students):
-        raise UserError(f"Say who and how late, as in `mlcourse late {name} STUDENT --days 2`.")
-    print(rule(Course.open(), name, students or [], days))
 
 
 @app.command()

@@ -1,13 +1,14 @@
 """`mlcourse tokens` and `serve`."""
 
-import csv
-import sys
 from typing import Annotated
 
 import typer
 from typer import Option
 
 app = typer.Typer()
+HOST, PORT = "127.0.0.1", 8000
+Host = Annotated[str, Option(help="Keep the default, behind a TLS proxy.")]
+Port = Annotated[int, Option(min=1, max=65535)]
 
 
 @app.command()
@@ -21,7 +22,7 @@ def tokens(
 ) -> None:
     """Print each student's token for the site, as CSV. Those given out earlier stay the same."""
     from autograder.errors import UserError
-    from autograder.inert import for_spreadsheet
+    from autograder.inert import csv_for_terminal
     from autograder.store.folder import Course
     from autograder.store.gradebook import open_gradebook
     from autograder.store.tokens import Tokens
@@ -35,16 +36,12 @@ def tokens(
         if not students:
             raise UserError("The gradebook has no students. Add them with `mlcourse roster`.")
         issued = Tokens(course).issue("students", students, renew or ())
-    rows = [(for_spreadsheet(name), token) for name, token in issued.items()]
     header = ("name" if staff else "student_id", "token")
-    csv.writer(sys.stdout, lineterminator="\n").writerows([header, *rows])
+    print(csv_for_terminal([header, *issued.items()]), end="")
 
 
 @app.command()
-def serve(
-    host: Annotated[str, Option(help="Keep the default, behind a TLS proxy.")] = "127.0.0.1",
-    port: Annotated[int, Option(min=1, max=65535)] = 8000,
-) -> None:
+def serve(host: Host = HOST, port: Port = PORT) -> None:
     """Serve hand-in, feedback, marking and the leaderboards, until Ctrl-C."""
     from autograder.store.folder import Course
 

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from autograder.digests import digest
 from autograder.lms.vendor import Upload
-from autograder.lms.zips import Files, is_notebook, is_work, unpack
+from autograder.lms.zips import Files, is_notebook, is_work, unopened, unpack
 from autograder.tables import first_few
 
 ONE_SITTING = timedelta(minutes=10)  # files sent this close to the notebook came with it
@@ -61,7 +61,10 @@ def gather(uploads: list[Upload], notebooks: int) -> Submission:
             break
         later.append((upload, files))
     else:
-        submission = Submission(*later[0], notes=["handed in no notebook."])
+        newest = uploads[0]
+        files, causes = unpack(newest.files)
+        files = unopened(newest.files, causes) | files
+        submission = Submission(newest, files, notes=["handed in no notebook."])
     for cause, names in left_out:
         submission.left_out.append(f"{first_few(names, 3)} was left out: {cause}.")
         if _may_matter([PurePosixPath(name) for name in names], submission.files):

@@ -5,7 +5,16 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.lms.class_list import question_groups
-from autograder.lms.sheets import EMAIL, FIRST, FULL, LAST, LOGIN, NAME_AND_ID_TITLES, NUMBER
+from autograder.lms.sheets import (
+    EMAIL,
+    FIRST,
+    FULL,
+    LAST,
+    LOGIN,
+    NAME_AND_ID_TITLES,
+    NUMBER,
+    bare_id,
+)
 from autograder.model import Kind, Person
 from autograder.policy.groups import REGROUPED
 from autograder.store.folder import Course
@@ -111,7 +120,7 @@ def _people(table: Table) -> list[Person]:
     people = []
     for row in table.rows:
         name = " ".join(row[column] for column in name_columns)
-        cells = [(kind, row[at].strip().removeprefix("#").removesuffix(".0")) for kind, at in keys]
+        cells = [(kind, bare_id(row[at].strip())) for kind, at in keys]
         people.append(Person.named(name, *cells))
     return people
 

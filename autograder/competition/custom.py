@@ -83,7 +83,7 @@ def _target(table: Table, column: int, metric: Metric) -> tuple[Vector, tuple[st
         raise table.error(texts.index(""), f"{title} is missing. Fill it in or delete the row.")
     if metric.predicts == "number":
         y = table.numbers(column)
-        for row in metric.unfit(y):
+        if (row := metric.first_unfit(y)) is not None:
             raise table.error(row, f"{title} is {y[row]:g}; {metric.title} needs {metric.wanted}.")
         return y, ()
     labels = table.numbers(column) if _is_numeric(texts) else list(map(caseless, texts))

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from autograder.errors import UserError
-from autograder.tables import fold
+from autograder.tables import first_row, fold
 from course.arrays import Vector
 
 Z_95 = 1.96
@@ -51,10 +51,10 @@ class Metric:
         """The score, signed so that lower is better."""
         return -score if self.higher_is_better else score
 
-    def unfit(self, values: Vector) -> Vector:
-        """The rows whose values can't be scored."""
+    def first_unfit(self, values: Vector) -> int | None:
+        """The first row whose value can't be scored."""
         fit = (values >= self.allowed[0]) & (values <= self.allowed[1])
-        return np.flatnonzero(~fit)
+        return first_row(~fit)
 
 
 def macro_f1(truth: Vector, predicted: Vector) -> float:
@@ -82,7 +82,9 @@ METRICS = [
     Metric("macro-f1", "macro F1", "label", True, whole=macro_f1),
     Metric("auc", "AUC", "probability", True, whole=auc),
     Metric(
-        *("log-loss", "log loss", "probability"),
+        "log-loss",
+        "log loss",
+        "probability",
         losses=surprise,
         allowed=(0, 1),
         wanted="a probability from 0 to 1",
@@ -90,7 +92,9 @@ METRICS = [
     Metric("mae", "MAE", "number", losses=lambda y, guess: abs(y - guess)),
     Metric("rmse", "RMSE", "number", losses=lambda y, guess: (y - guess) ** 2, finish=np.sqrt),
     Metric(
-        *("log-rmse", "log RMSE", "number"),
+        "log-rmse",
+        "log RMSE",
+        "number",
         losses=lambda y, guess: (np.log(y) - np.log(guess)) ** 2,
         finish=np.sqrt,
         allowed=(1e-100, 1e100),
@@ -112,4 +116,6 @@ def show(score: float | None) -> str:
         return "-"
     if 0 < score < 0.001:
         return f"{score:.3g}"
-    return f"{score:.4f}" if score < 100 else f"{score:,.1f}" if score < 1e9 else f"{score:.4g}"
+    if score < 100:
+        return f"{score:.4f}"
+    return f"{score:,.1f}" if score < 1e9 else f"{score:.4g}"

@@ -77,8 +77,11 @@ def _by_team(entries: list[Entry]) -> dict[int, list[Entry]]:
 
 
 def _ranked(places: list[Place], metric: Metric) -> list[Place]:
-    ranks = iter(range(1, len(places) + 1))
-    return [
-        replace(place, rank=None if place.team.baseline else next(ranks))
-        for place in sorted(places, key=lambda place: (metric.cost(place.score), place.entry))
-    ]
+    ranked, teams_ahead = [], 0
+    for place in sorted(places, key=lambda place: (metric.cost(place.score), place.entry)):
+        if place.team.baseline:
+            ranked.append(place)
+        else:
+            ranked.append(replace(place, rank=teams_ahead + 1))
+            teams_ahead += 1
+    return ranked

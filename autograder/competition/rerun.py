@@ -83,10 +83,13 @@ def _rerun(
     (outcome,) = result.outcomes
     if outcome.kind == "returned":
         return Rerun(student, code, outcome.value)
-    if failed := _failed_import(str(outcome.value), steps, replies):
-        why = f"raised {failed[:200]} in an earlier cell, and so {str(outcome.value)[:200]}"
-        return Rerun(student, code, failure=f"{calls.function} {why}")
-    why = "is not written" if outcome.kind == "unsolved" else f"raised {str(outcome.value)[:200]}"
+    raised = str(outcome.value)
+    if failed := _failed_import(raised, steps, replies):
+        why = f"raised {failed[:200]} in an earlier cell, and so {raised[:200]}"
+    elif outcome.kind == "unsolved":
+        why = "is not written"
+    else:
+        why = f"raised {raised[:200]}"
     return Rerun(student, code, failure=f"{calls.function} {why}")
 
 

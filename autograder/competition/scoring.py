@@ -12,7 +12,16 @@ import numpy as np
 from autograder.competition.metrics import Metric
 from autograder.errors import UserError
 from autograder.inert import for_terminal
-from autograder.tables import Table, caseless, first_few, fold, parse_table, read_table, shown
+from autograder.tables import (
+    Table,
+    caseless,
+    first_few,
+    first_row,
+    fold,
+    parse_table,
+    read_table,
+    shown,
+)
 from course.arrays import Vector
 
 USAGES = ("public", "private", "ignored")
@@ -122,17 +131,7 @@ def read_entry(data: bytes, name: str, solution: Solution) -> Vector:
     rows = _match_ids(table, id_column, solution)
     _refuse_class_names(table, target, solution.classes)
     values = _values(table, target, solution.metric, solution.words)
-    if solution.metric.predicts == "label" and not (solution.truth % 1).any():
-        for row in np.flatnonzero(values % 1):
-            raise table.error(row, f"{values[row]:g} is not a label. Predict a class for each row.")
-    if count := len(solution.classes):
-        for row in np.flatnonzero((values < 0) | (values >= count)):
-            raise table.error(
-                row,
-                f"{values[row]:g} is no class. The classes are 0 to {count - 1}, as in y_train.",
-            )
-    if solution.words and values.min() >= len(solution.words):
-        raise table.error(0, f"{shown(table.rows[0][target])} is no label, nor is any below it.")
+    _require_labels(table, target, values, solution)
     predicted = np.empty(len(rows))
     predicted[rows] = values
     return predicted
@@ -177,6 +176,19 @@ def _out_of_one_column(data: bytes) -> bytes:
         else:
             lines.append(line)
     return b"\n".join(lines)
+
+
+def _require_labels(table: Table, column: int, values: Vector, solution: Solution) -> None:
+    wants_whole_numbers = solution.metric.predicts == "label" and not (solution.truth % 1).any()
+    if wants_whole_numbers and (row := first_row(values % 1 != 0)) is not None:
+        raise table.error(row, f"{values[row]:g} is not a label. Predict a class for each row.")
+    count = len(solution.classes)
+    if count and (row := first_row((values < 0) | (values >= count))) is not None:
+        raise table.error(
+            row, f"{values[row]:g} is no class. The classes are 0 to {count - 1}, as in y_train."
+        )
+    if solution.words and values.min() >= len(solution.words):
+        raise table.error(0, f"{shown(table.rows[0][column])} is no label, nor is any below it.")
 
 
 def _refuse_class_names(table: Table, column: int, classes: Sequence[str]) -> None:
@@ -253,7 +265,7 @@ def _values(table: Table, column: int, metric: Metric, words: list[str]) -> Vect
         values = np.array([BOOLEANS[text.lower()] for text in texts], dtype=float)
     else:
         values = table.numbers(column)
-    for row in metric.unfit(values):
+    if (row := metric.first_unfit(values)) is not None:
         found = shown(table.rows[row][column]) if texts[row] else "empty"
         wanted = "a label" if metric.predicts == "label" else metric.wanted
         raise table.error(row, f"{table.header[column].strip()} is {found}, not {wanted}.")

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from autograder.digests import digest
 from autograder.engine.assignment import Master
 from autograder.engine.repair.find import find
-from autograder.lms.zips import SentFile, is_notebook, unpack
+from autograder.lms.zips import SentFile, is_notebook, unopened, unpack
 from autograder.model import FOLDER, SITE, Attempt, Work
 from autograder.store.book import Book
 from autograder.store.folder import Course
@@ -45,13 +45,19 @@ def files_in(uploads: Sequence[Upload], masters: Mapping[str, Master]) -> dict[s
 def _unpacked(upload: Upload, masters: Mapping[str, Master]) -> dict[str, bytes]:
     content = upload.path.read_bytes()
     if content.startswith(b"PK"):
-        sent = SentFile(PurePosixPath("upload.zip"), len(content), lambda: content)
-        files = {str(not_the_stamp(path)): data for path, data in unpack([sent])[0].items()}
-        return files or {"upload.zip": content}  # a damaged one
+        return _unzipped(content)
     if len(masters) > 1:  # its name is not sent, so go by what is in it
         for name in find({"upload.ipynb": content}, masters)[0]:
             return {f"{name}.ipynb": content}
     return {f"{next(iter(masters))}.ipynb": content}
+
+
+def _unzipped(content: bytes) -> dict[str, bytes]:
+    sent = [SentFile(PurePosixPath("upload.zip"), len(content), lambda: content)]
+    files, left_out = unpack(sent)
+    if not any(map(is_notebook, files)):
+        files = unopened(sent, left_out) | files
+    return {str(not_the_stamp(path)): data for path, data in files.items()}
 
 
 def take_in(book: Book, masters: Mapping[str, Master]) -> None:

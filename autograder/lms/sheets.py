@@ -70,8 +70,7 @@ class Sheet:
         return [("user", self.table.find("lms_user_id"))]
 
     def key_in(self, kind: Kind, text: str) -> str:
-        """Without the # that keeps an id as text, or the .0 that pandas puts after it."""
-        return re.sub(r"^(\d+)\.0$", r"\1", text.removeprefix("#"))
+        return bare_id(text)
 
     def holds_emails(self, title: str, texts: list[str]) -> bool:
         """Asked of each column, if none has the usual title."""
@@ -171,6 +170,11 @@ class Sheet:
             if self.holds_emails(title, [text for text in self.table.texts(column) if text]):
                 return column
         return None
+
+
+def bare_id(text: str) -> str:
+    """Without the # that keeps an id as text, or the .0 that pandas puts after a number."""
+    return re.sub(r"^(\d+)\.0$", r"\1", text.removeprefix("#"))
 
 
 def has_column(table: Table, *titles: str) -> bool:

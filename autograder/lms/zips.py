@@ -8,8 +8,8 @@ import stat
 import unicodedata
 import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from fnmatch import translate
 from functools import partial
@@ -93,6 +93,23 @@ def unpack(sent: list[SentFile]) -> tuple[Files, dict[str, list[str]]]:
 
     add(sent, 0)
     return files, left_out
+
+
+def unopened(sent: list[SentFile], left_out: Mapping[str, list[str]]) -> Files:
+    """For work that gave no notebook: its zip as it came, under a name that says what is wrong.
+
+    The student and the TA are shown that name, and the TA may be able to rescue the notebook.
+    """
+    causes = [
+        cause
+        for cause, names in left_out.items()
+        if any(is_work(PurePosixPath(name)) for name in names)
+    ]
+    zips = [file for file in sent if file.path.suffix.lower() == ".zip" and not file.refusal]
+    if causes and len(zips) == 1 and zips[0].size <= MAX_STUDENT_BYTES:
+        with suppress(*DAMAGE):  # the download itself is damaged there
+            return {PurePosixPath(f"{zips[0].path.stem[:40]} ({causes[0]}).zip"): zips[0].read()}
+    return {}
 
 
 class _Places:

@@ -36,15 +36,16 @@ class OwnCells:
                 copies[notebook] = rebuild(answers, self.masters[notebook].cells)
         return copies
 
-    def answer(self, student: str, copy: Copy, grade_id: str, outputs: bool) -> list[CopyCell]:
-        """`outputs` are those that the student saved."""
+    def answer(self, student: str, copy: Copy, grade_id: str, role: Role) -> list[CopyCell]:
+        """With the outputs that the student saved, unless the question is a test."""
         cells = [cell for cell in answer_to(copy, grade_id) if not cell.restored]
-        if any(cell.name == grade_id and cell.role is Role.TASK for cell in copy.cells):
+        if role is Role.TASK:
             cells = [cell for cell in cells if cell.added]  # other answers have their own places
+        outputs = role is not Role.TEST
         return [replace(c, content=self._shown(student, c.content, outputs)) for c in cells]
 
     def _shown(self, student: str, cell: Cell, outputs: bool) -> Cell:
-        if not outputs or len(json.dumps(cell.outputs)) > MAX_OUTPUT:
+        if cell.outputs and (not outputs or len(json.dumps(cell.outputs)) > MAX_OUTPUT):
             cell = replace(cell, outputs=[])
         return with_pictures_among(cell, lambda: self.submitted.own_files(student))
 

@@ -1,13 +1,55 @@
 """Why a score is not simply the sum of its questions, in words for the student."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from autograder.model import Standing, Work
+from autograder.pages import points
 from autograder.policy.lateness import LateRules, keeps_stock_penalty, percent_off
 from autograder.sandbox.job import Failure, Origin
-from autograder.store.bonus import FailedRerun
+from autograder.store.bonus import FailedRerun, failed_reruns, shares_by_row
+from autograder.store.book import Book
 
 
-def points(number: float) -> str:
-    return f"{round(number, 2) + 0.0:g}"
+@dataclass(frozen=True)
+class Summary:
+    """What comes on top of the questions' points."""
+
+    late: str
+    bonuses: dict[str, float]  # by the competition's title
+    reruns: list[str]
+
+
+def summaries(
+    book: Book, works: dict[str, Work], standings: Sequence[Standing]
+) -> dict[str, Summary]:
+    """By student."""
+    shares, reruns = shares_by_row(book), failed_reruns(book.course, book.name)
+    found = {}
+    for standing in standings:
+        work = works[standing.student_id]
+        failed = [rerun for rerun in reruns.get(work.student, []) if rerun.files == standing.files]
+        found[work.student] = Summary(
+            late=explain_lateness(work, standing, book.late_rules),
+            bonuses=_bonuses(work, standing, shares),
+            reruns=[explain_rerun(rerun) for rerun in failed],
+        )
+    return found
+
+
+def _bonuses(
+    work: Work, standing: Standing, shares: dict[str, dict[str, float]]
+) -> dict[str, float]:
+    """No more than the gradebook still has, since a TA may have struck some out."""
+    bonuses: dict[str, float] = defaultdict(float)
+    for question in standing.questions:
+        left = question.extra_credit
+        if left > 0:
+            for competition, share in shares.get(work.entries[question.key].id, {}).items():
+                bonuses[competition] += min(share, left)
+                left -= min(share, left)
+    return {competition: bonus for competition, bonus in bonuses.items() if bonus}
 
 
 def explain_lateness(work: Work, standing: Standing, rules: LateRules) -> str:

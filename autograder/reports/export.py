@@ -1,7 +1,5 @@
 """Grades out: a plain table, or the sheet that an LMS imports."""
 
-import csv
-import io
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -9,16 +7,12 @@ from pathlib import Path
 from typing import get_args
 
 from autograder.errors import UserError
-from autograder.inert import for_spreadsheet
+from autograder.inert import as_csv, for_spreadsheet
 from autograder.lms import PLAIN
 from autograder.lms.recognise import read_sheet, vendor_of
 from autograder.lms.vendor import FinalGrade
 from autograder.model import Kind, Standing, Status
-from autograder.reports.reconcile import (
-    account_without_sheet,
-    still_open,
-    take_sheet,
-)
+from autograder.reports.reconcile import account_without_sheet, still_open, take_sheet
 from autograder.store.book import standings
 from autograder.store.folder import Course
 from autograder.store.gradebook import open_gradebook
@@ -49,7 +43,7 @@ def export_csv(course: Course, name: str) -> Export:
         rows.append([student, standing.status, *map(as_number, [*numbers, penalty]), note])
     waiting = sum(standing.status == Status.NEEDS_REVIEW for standing in everyone)
     notes = [f"Scores that are not final (needs_review): {waiting}."] if waiting else []
-    return Export(as_csv(rows, csv.excel), notes + still_open(course, name))
+    return Export(as_csv(rows), notes + still_open(course, name))
 
 
 def fill_sheet(
@@ -155,22 +149,21 @@ def _account(everyone: list[Standing], written: set[str], title: str, unmatched:
     """What was written, and why the rest was not."""
     left: dict[str, list[str]] = {}
     notes = []
-    for standing in (s for s in everyone if s.student_id not in written):
+    for standing in everyone:
+        if standing.student_id in written:
+            continue
         if standing.status == Status.GRADED:
             notes.append(f"{standing.student_id}, who scored {standing.score:g}, {unmatched}.")
         else:
-            why = "; ".join(standing.reasons) or (
-                "written answers to mark" if standing.score is not None else "nothing handed in"
-            )
-            left.setdefault(why, []).append(standing.student_id)
+            left.setdefault(_why_no_grade(standing), []).append(standing.student_id)
     notes += [f"No grade for {first_few(students, 5)}: {why}." for why, students in left.items()]
     return [f"Final grades under {title!r}: {len(written)} of {len(everyone)}.", *notes]
 
 
-def as_csv(rows: list[list[str]], dialect: type[csv.Dialect]) -> str:
-    text = io.StringIO()
-    csv.writer(text, dialect, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+def _why_no_grade(standing: Standing) -> str:
+    if standing.reasons:
+        return "; ".join(standing.reasons)
+    return "nothing handed in" if standing.score is None else "written answers to mark"
 
 
 def as_number(value: float | None) -> str:

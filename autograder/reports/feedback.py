@@ -7,13 +7,14 @@ from pathlib import Path
 
 from autograder.engine.pool import spread
 from autograder.model import FOLDER, Standing, Status, Work
+from autograder.pages import save_page
 from autograder.policy.groups import once_each
-from autograder.reports.feedback_page import FeedbackPages, Summary, summaries
+from autograder.reports.explain import Summary, summaries
+from autograder.reports.feedback_page import FeedbackPages
 from autograder.store.book import open_book
 from autograder.store.files import files_of
 from autograder.store.folder import Course
 from autograder.store.timestamps import STAMP
-from course.disk import replace_file
 
 SECRET = "submission_secret.txt"  # names a student's pages in nbgrader's exchange
 BATCH = 50  # pages; a class with no more than this is not worth starting processes for
@@ -54,7 +55,7 @@ def _write(course: Course, name: str, standing: Standing, html: str) -> Path:
     _write_exchange_files(folder, handed)
     pages = [folder / f"{title}.html" for title in _titles(standing, notebooks or [name], handed)]
     for page in pages:
-        replace_file(page, html.encode(errors="replace"))
+        save_page(page, html)
     # A page of ours under a notebook's former name would be handed back with its old scores.
     _remove_our_pages(folder, keep=pages)
     return pages[0]

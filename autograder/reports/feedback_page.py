@@ -1,6 +1,5 @@
 """What one student's feedback says. The template is given nothing that they may not see."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated
@@ -15,17 +14,15 @@ from autograder.pages import render
 from autograder.policy.review import comment_on
 from autograder.policy.rubrics import deducts, in_use
 from autograder.reports.answers import OwnCells
-from autograder.reports.explain import explain_lateness, explain_rerun, points
+from autograder.reports.explain import Summary
 from autograder.sandbox.job import Limits
 from autograder.settings.support import unhonoured
-from autograder.store.answers import with_pictures_among
-from autograder.store.bonus import failed_reruns, shares_by_row
+from autograder.store.answers import with_pictures
 from autograder.store.book import Book
-from autograder.store.files import files_of
 from autograder.store.folder import CONFIG, Course
 from autograder.store.outline import load_outline
 from autograder.store.rubrics import load_rubrics
-from course.matching.cells import Role
+from course.matching.cells import Cell, Role
 
 
 @dataclass(frozen=True)
@@ -70,15 +67,6 @@ class Section:
         return round(self.question.max_score - (self.score or 0), 4)
 
 
-@dataclass(frozen=True)
-class Summary:
-    """What comes on top of the questions' points."""
-
-    late: str
-    bonuses: dict[str, float]  # by the competition's title
-    reruns: list[str]
-
-
 class FeedbackPages:
     """All that the class's pages share. It keeps no gradebook open, so any process can use it."""
 
@@ -109,7 +97,6 @@ class FeedbackPages:
             extra_credit=round(extra_credit - sum(summary.bonuses.values()), 4),
             sections=sections,
             comments={key: text for key, text in standing.comments.items() if key not in placed},
-            points=points,
             **more,
         )
 
@@ -133,7 +120,7 @@ class FeedbackPages:
         is_test = prompt is not None and prompt.role is Role.TEST
         answer = []
         if copy and prompt and question.max_score:
-            answer = self.own.answer(work.student, copy, question.name, outputs=not is_test)
+            answer = self.own.answer(work.student, copy, question.name, prompt.role)
         score = None if question.score is None else round(question.score - question.extra_credit, 4)
         by_rubric = decision is not None and decision.by_rubric
         chosen = decision.items if decision and by_rubric else ()
@@ -166,46 +153,12 @@ class FeedbackPages:
                 wording = prompt.wording
             if self.shows_model_answers:
                 model_answer = prompt.model_answer
-        texts = [
-            Markup("").join(
-                cell_html(with_pictures_among(cell, lambda: files_of(course, "source", self.name)))
-                for cell in cells
-                if cell.source
-            )
-            for cells in (wording, model_answer)
-        ]
-        return Printed(line_html(self.outline.title(question)), *texts)
+        title = line_html(self.outline.title(question))
+        return Printed(title, self._html(course, wording), self._html(course, model_answer))
 
-
-def summaries(
-    book: Book, works: dict[str, Work], standings: Sequence[Standing]
-) -> dict[str, Summary]:
-    """By student."""
-    shares, reruns = shares_by_row(book), failed_reruns(book.course, book.name)
-    found = {}
-    for standing in standings:
-        work = works[standing.student_id]
-        failed = [rerun for rerun in reruns.get(work.student, []) if rerun.files == standing.files]
-        found[work.student] = Summary(
-            late=explain_lateness(work, standing, book.late_rules),
-            bonuses=_bonuses(work, standing, shares),
-            reruns=[explain_rerun(rerun) for rerun in failed],
-        )
-    return found
-
-
-def _bonuses(
-    work: Work, standing: Standing, shares: dict[str, dict[str, float]]
-) -> dict[str, float]:
-    """No more than the gradebook still has, since a TA may have struck some out."""
-    bonuses: dict[str, float] = defaultdict(float)
-    for question in standing.questions:
-        left = question.extra_credit
-        if left > 0:
-            for competition, share in shares.get(work.entries[question.key].id, {}).items():
-                bonuses[competition] += min(share, left)
-                left -= min(share, left)
-    return {competition: bonus for competition, bonus in bonuses.items() if bonus}
+    def _html(self, course: Course, cells: Sequence[Cell]) -> Markup:
+        shown = [with_pictures(course, self.name, None, cell) for cell in cells if cell.source]
+        return Markup("").join(map(cell_html, shown))
 
 
 def _overridden(work: Work, question: Question, score: float | None) -> float | None:
@@ -229,9 +182,9 @@ def _fault_in(answer: Sequence[CopyCell], fault: Fault | None) -> Fault | None:
 
 def _with_model_answers(course: Course) -> Sequence[str]:
     shown, known = course.settings(ModelAnswers).shown, course.assignments()
-    for name in set(shown) - set(known):
+    if unknown := set(shown) - set(known):
         raise UserError(
-            f"{CONFIG}: c.ModelAnswers.shown names {name!r}, which is no assignment. "
+            f"{CONFIG}: c.ModelAnswers.shown names {min(unknown)!r}, which is no assignment. "
             f"This course has: {', '.join(known)}."
         )
     return shown

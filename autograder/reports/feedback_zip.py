@@ -20,13 +20,15 @@ def pack_feedback(course: Course, assignment: str, zip_path: Path) -> str:
         works = book.read_many().values()
         names = {work.student: work.attempt and work.attempt.return_as for work in works}
         partners = {work.student for work in works if work.sender != work.student}
-        reached = {  # by a page under their group's name
-            member
-            for work in works
-            if work.attempt and work.attempt.return_as
-            if book.groups.is_name_of_group(work.student, work.attempt.sent_as)
-            for member in book.groups.with_partners(work.student)
-        }
+        reached: set[str] = set()  # by a page under their group's name
+        for work in works:
+            attempt = work.attempt
+            if (
+                attempt
+                and attempt.return_as
+                and book.groups.is_name_of_group(work.student, attempt.sent_as)
+            ):
+                reached.update(book.groups.with_partners(work.student))
     pages = {
         (student, page.name): page
         for student in sorted({*course.submitters(assignment), *partners})

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.model import Key, Question, RubricItem, Standing, Status
-from autograder.pages import render
+from autograder.pages import render, save_page
 from autograder.policy.causes import Cause, causes
 from autograder.policy.groups import once_each
 from autograder.policy.rubrics import in_use
@@ -16,7 +16,6 @@ from autograder.store.book import open_book
 from autograder.store.folder import Course
 from autograder.store.outline import load_outline
 from autograder.store.rubrics import load_rubrics
-from course.disk import replace_file
 
 BINS = 10
 LABELS = {Status.NOT_GRADED: "not graded", Status.NEEDS_REVIEW: "review", Status.MISSING: "missing"}
@@ -57,11 +56,8 @@ def write_report(course: Course, name: str, path: Path | None = None) -> Path:
         everyone, emails, rubrics = book.standings(), book.emails(), load_rubrics(book)
         outline = load_outline(course, name)
         titles = {question.key: outline.title(question) for question in book.questions}
-    path = path or course.root / "reports" / f"{name}.html"
-    path.parent.mkdir(parents=True, exist_ok=True)
     page = report_page(name, everyone, titles, emails, rubrics)
-    replace_file(path, page.encode(errors="replace"))
-    return path
+    return save_page(path or course.root / "reports" / f"{name}.html", page)
 
 
 def report_page(

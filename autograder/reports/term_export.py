@@ -1,11 +1,10 @@
 """The term's grades as CSV. A number stands in an assignment's cell or the total only if final."""
 
-import csv
 from collections.abc import Collection
 
 from autograder.errors import UserError
-from autograder.inert import for_spreadsheet
-from autograder.reports.export import Export, as_csv, as_number
+from autograder.inert import as_csv, for_spreadsheet
+from autograder.reports.export import Export, as_number
 from autograder.reports.reconcile import account_without_sheet, still_open
 from autograder.reports.term import Row, State, Term, load_term
 from autograder.store.folder import Course
@@ -34,7 +33,7 @@ def export_term(
     notes.append(f"Final totals: {final} of {len(lines)}.")
     for column in term.columns:
         notes += [f"{column.name}: {line}" for line in still_open(course, column.name)]
-    return Export(as_csv([header, *lines], csv.excel), notes)
+    return Export(as_csv([header, *lines]), notes)
 
 
 def _line(row: Row, zero_missing: bool) -> list[str]:

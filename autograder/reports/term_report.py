@@ -6,12 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.pages import render
+from autograder.pages import render, save_page
 from autograder.reports.report import STRUGGLING
 from autograder.reports.term import Column, Part, Row, State, load_term
 from autograder.store.folder import Course
 from autograder.times import course_zone, now, spelled
-from course.disk import replace_file
 
 
 @dataclass(frozen=True)
@@ -49,10 +48,7 @@ def write_term_report(
         written=spelled(now(), zone),
     )
     # In a folder of its own, since an assignment may be called anything.
-    path = path or course.root / "reports" / "term" / "index.html"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    replace_file(path, page.encode(errors="replace"))
-    return path
+    return save_page(path or course.root / "reports" / "term" / "index.html", page)
 
 
 def progress(row: Row) -> Progress:

@@ -1,7 +1,5 @@
 """Compare what a class handed in. Nothing is run, and no grade is touched."""
 
-import csv
-import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +7,9 @@ from pathlib import Path
 from autograder.engine.pool import spread
 from autograder.engine.prompts import prompts_of
 from autograder.errors import UserError
-from autograder.inert import for_spreadsheet, for_terminal
+from autograder.inert import csv_for_terminal
 from autograder.model import Status
+from autograder.pages import save_page
 from autograder.policy.groups import once_each
 from autograder.sandbox.job import Limits
 from autograder.similarity.mistakes import shared_mistakes
@@ -23,7 +22,6 @@ from autograder.store.folder import Course
 from autograder.store.gradebook import open_gradebook
 from autograder.store.groups import Groups
 from autograder.store.masters import load_notebooks
-from course.disk import replace_file
 
 MAX_STUDENTS = 10_000  # memory grows with the number of pairs
 LISTED = 1000  # pairs in the CSV
@@ -56,20 +54,13 @@ def compare_class(
     names = {standing.student_id: standing.name for standing in everyone}
     graded = sum(standing.status is not Status.NOT_GRADED for standing in compared)
     page = similarity_page(name, comparison, pairs[:shown], names, unread, graded)
-    path = course.root / "reports" / f"{name}-similar.html"
-    path.parent.mkdir(exist_ok=True)
-    replace_file(path, page.encode(errors="replace"))
+    path = save_page(course.root / "reports" / f"{name}-similar.html", page)
     return Compared(pairs, path, len(work), unread)
 
 
 def as_csv(pairs: Sequence[Pair]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["student_a", "student_b", "score"])
-    for pair in pairs:
-        ids = [for_spreadsheet(for_terminal(student)) for student in (pair.a, pair.b)]
-        writer.writerow([*ids, f"{pair.score:.2f}"])
-    return text.getvalue()
+    rows = [(pair.a, pair.b, f"{pair.score:.2f}") for pair in pairs]
+    return csv_for_terminal([("student_a", "student_b", "score"), *rows])
 
 
 def _teams(course: Course, name: str) -> list[list[str]]:

@@ -1,17 +1,19 @@
 """Writes the bonus into nbgrader's gradebook as extra credit, beside any that a TA gave."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from autograder.competition.bonus.points import Award, Bonus
 from autograder.errors import UserError
-from autograder.model import GradebookRow
+from autograder.model import GradebookRow, Work
 from autograder.store.bonus import load_shares, save_shares
 from autograder.store.book import open_book
 from autograder.store.folder import Course
 
 
-def write_credit(course: Course, assignment: str, competition: str, awards: Sequence[Award]) -> str:
+def write_credit(
+    course: Course, assignment: str, competition: str, awards: Sequence[Award]
+) -> list[str]:
     """Bring each student's bonus to what `awards` say, and report what that changed."""
     cell = course.settings(Bonus).cell
     due = {student: award.points for award in awards for student in award.students if award.points}
@@ -23,27 +25,36 @@ def write_credit(course: Course, assignment: str, competition: str, awards: Sequ
                 "0 points, or name another in c.Bonus.cell."
             )
         with book.editing(with_folders=False) as works:
-            for members in book.groups.members.values():  # they share a grade, so the best bonus
-                if best := max(due.pop(student, 0) for student in members):
-                    graded = [student for student in members if works[student].entries]
-                    due |= dict.fromkeys(graded or members, best)
+            _share_in_groups(due, book.groups.members.values(), works)
             given, shares, changed = load_shares(book.session, competition), {}, 0
             for student, work in works.items():
                 for key, row in work.entries.items():
-                    points = due.pop(student, 0) if key == home.key else 0
-                    if points != given.get(row.id, 0):
-                        work.entries[key] = _with_share(row, given.get(row.id, 0), points)
+                    old = given.get(row.id, 0)
+                    new = due.pop(student, 0) if key == home.key else 0
+                    if new != old:
+                        work.entries[key] = _with_share(row, old, new)
                         changed += 1
-                    if points:
-                        shares[row.id] = points
+                    if new:
+                        shares[row.id] = new
                         if not home.max_score and row.auto_score is None:
                             # Or nbgrader would ignore the extra credit.
                             work.entries[key] = replace(work.entries[key], auto_score=0)
             save_shares(book.session, competition, shares)
-    report = f"Changed {changed} grades of {assignment}."
+    report = [f"Changed {changed} grades of {assignment}."]
     if due:
-        report += f"\nNo graded work to add the bonus to, so far: {', '.join(sorted(due))}."
+        report.append(f"No graded work to add the bonus to, so far: {', '.join(sorted(due))}.")
     return report
+
+
+def _share_in_groups(
+    due: dict[str, float], groups: Iterable[list[str]], works: Mapping[str, Work]
+) -> None:
+    """A group shares a grade, so its best bonus goes to the members whose work was graded."""
+    for members in groups:
+        best = max(due.pop(student, 0) for student in members)
+        if best:
+            graded = [student for student in members if works[student].entries]
+            due |= dict.fromkeys(graded or members, best)
 
 
 def _with_share(row: GradebookRow, old: float, new: float) -> GradebookRow:

@@ -28,9 +28,9 @@ def rerun_class(
     """Run what is new or changed, and the students in `again`. Each result is saved at once."""
     bonus, metric = course.settings(Bonus), board.solution.metric
     inputs, saved = _inputs(course, assignment), _saved(board)
-    for student in set(again) - inputs.keys():
-        raise UserError(f"{student} has not handed in {assignment}.")
-    due = [s for s in inputs if s in again or s not in saved or saved[s].inputs != inputs[s]]
+    if absent := set(again) - inputs.keys():
+        raise UserError(f"{min(absent)} has not handed in {assignment}.")
+    due = sorted({*again, *_stale(inputs, saved)})
     train, unseen = board.competition.train(), board.competition.unseen()
     arguments = {"X_train": train.X, "y_train": train.y, "X_test": unseen.X}
     results = rerun(
@@ -56,7 +56,7 @@ def rerun_class(
 def current_reruns(course: Course, board: Board, assignment: str) -> dict[str, ScoredRerun]:
     """A rerun for each submission, as it is now."""
     inputs, saved = _inputs(course, assignment), _saved(board)
-    if stale := [s for s in inputs if s not in saved or saved[s].inputs != inputs[s]]:
+    if stale := _stale(inputs, saved):
         raise UserError(
             f"{len(stale)} of the submissions, such as that of {stale[0]}, have not been rerun as "
             f"they are now. Run `mlcourse leaderboard rerun {assignment} "
@@ -75,6 +75,10 @@ def _inputs(course: Course, assignment: str) -> dict[str, str]:
     return {s: f"{task} {content_digest(submitted.own_files(s))}" for s in students}
 
 
+def _stale(inputs: dict[str, str], saved: dict[str, ScoredRerun]) -> list[str]:
+    return [s for s in inputs if s not in saved or saved[s].inputs != inputs[s]]
+
+
 def _saved(board: Board) -> dict[str, ScoredRerun]:
     with board.transaction() as db:
         return db.reruns()
@@ -87,6 +91,7 @@ def _predictions(answer: Any, rows: int, metric: Metric) -> Vector:
         raise UserError("returned something other than numbers") from None
     if values.shape not in [(rows,), (rows, 1)]:
         raise UserError(f"returned shape {values.shape} for {rows:,} rows")
-    for row in metric.unfit(values := values.ravel()):
+    values = values.ravel()
+    if (row := metric.first_unfit(values)) is not None:
         raise UserError(f"returned {values[row]:g} where {metric.title} needs {metric.wanted}")
     return values

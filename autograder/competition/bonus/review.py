@@ -2,6 +2,7 @@
 
 import zlib
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from math import hypot
 from pathlib import Path
@@ -14,13 +15,13 @@ from autograder.competition.metrics import Z_95, Metric, show
 from autograder.competition.ranking import FinalPlace, final_places
 from autograder.competition.rules import read_rules
 from autograder.errors import UserError
-from autograder.pages import render
+from autograder.pages import render, save_page
 from autograder.store.folder import Course
 from autograder.store.leaderboard import ScoredRerun
-from course.disk import replace_file
 
 FAR = 3  # standard errors: an honest entry is flagged about once in 700
 DENSE = 8_000  # bytes of compressed code; HW1 with all its answers has under half as many
+Teams = dict[int | str, list[str]]  # by the team's number, or by the id of a student who has none
 
 
 @dataclass(frozen=True)
@@ -41,25 +42,16 @@ def review(course: Course, board: Board, assignment: str, is_preview: bool = Fal
         members, closed = db.memberships(), read_rules(board, db).closed
         final = {p.private.team.id: p for p in final_places(db, db.entries(), board.solution)}
     students = members.keys() | course.submitters(assignment)
-    for student in set(bonus.exclude) - students:
-        raise UserError(f"c.Bonus.exclude names {student!r}, who is not in this competition.")
-    teams = defaultdict(list)
+    if unknown := set(bonus.exclude) - students:
+        raise UserError(f"c.Bonus.exclude names {min(unknown)!r}, who is not in this competition.")
+    teams: Teams = defaultdict(list)
     for student in sorted(students - set(bonus.exclude)):
         teams[members.get(student, student)].append(student)
 
-    if bonus.basis == "leaderboard":
-        if not closed and not is_preview:
+    if bonus.basis == "leaderboard" and not is_preview:
+        if not closed:
             raise UserError("The ranks can still change. Run `mlcourse leaderboard close` first.")
-        ends = [place.private for place in final.values()]
-        staff = {end.team.name: end.score for end in ends if end.team.baseline}
-        ranked = [
-            TeamScore(teams[end.team.id], end.score, order)
-            for order, end in enumerate(ends)
-            if end.team.id in teams
-        ]
-        found = Review(awards(ranked, staff, metric, bonus), staff, bonus.basis)
-        if not is_preview:
-            return found
+        return _by_leaderboard(final.values(), teams, metric, bonus)
 
     reruns = current_reruns(course, board, assignment)
     results, flags = [], {}
@@ -70,18 +62,36 @@ def review(course: Course, board: Board, assignment: str, is_preview: bool = Fal
             results.append(TeamScore(group, scores[best]))
             if doubts := _doubts(reruns[best], final.get(members.get(best, 0)), metric):
                 flags[best] = "; ".join(doubts)
+    if bonus.basis == "leaderboard":
+        found = _by_leaderboard(final.values(), teams, metric, bonus)
+    else:
+        found = _by_reruns(results, board, bonus)
     entries = {s: final[team].private.score for s, team in members.items() if team in final}
-    if bonus.basis == "rerun":
-        unseen = board.competition.unseen()
-        predictions = baselines(board.competition, unseen.X)
-        staff = {name: metric.score(unseen.y, predicted) for name, predicted in predictions.items()}
-        found = Review(awards(results, staff, metric, bonus), staff, bonus.basis)
     best_reruns = {student: result.score for result in results for student in result.students}
     return replace(found, reruns=reruns, entries=entries, flags=flags, best_reruns=best_reruns)
 
 
+def _by_leaderboard(
+    final: Iterable[FinalPlace], teams: Teams, metric: Metric, bonus: Bonus
+) -> Review:
+    places = [place.private for place in final]
+    staff = {place.team.name: place.score for place in places if place.team.baseline}
+    results = [
+        TeamScore(teams[place.team.id], place.score, order)
+        for order, place in enumerate(places)
+        if place.team.id in teams
+    ]
+    return Review(awards(results, staff, metric, bonus), staff, bonus.basis)
+
+
+def _by_reruns(results: list[TeamScore], board: Board, bonus: Bonus) -> Review:
+    metric, unseen = board.solution.metric, board.competition.unseen()
+    predictions = baselines(board.competition, unseen.X)
+    staff = {name: metric.score(unseen.y, predicted) for name, predicted in predictions.items()}
+    return Review(awards(results, staff, metric, bonus), staff, bonus.basis)
+
+
 def write_page(course: Course, board: Board, found: Review) -> Path:
-    path = board.competition.folder / "rerun.html"
     page = render(
         "leaderboard/rerun.html",
         competition=board.competition,
@@ -90,11 +100,10 @@ def write_page(course: Course, board: Board, found: Review) -> Path:
         winners=len(course.settings(Bonus).places),
         show=show,
     )
-    replace_file(path, page.encode())
-    return path
+    return save_page(board.competition.folder / "rerun.html", page)
 
 
-def summary(found: Review) -> str:
+def summary(found: Review) -> list[str]:
     paid = [award for award in found.awards if award.points]
     staff = " and ".join(f"{who} {show(score)}" for who, score in found.baselines.items())
     lines = [f"{len(paid)} of {len(found.awards)} teams earn points. To beat: {staff}."]
@@ -105,7 +114,7 @@ def summary(found: Review) -> str:
     ]
     if failed := sum(rerun.score is None for rerun in found.reruns.values()):
         lines.append(f"{failed} of {len(found.reruns)} reruns gave no predictions.")
-    return "\n".join(lines + [f"Look at {student}: {why}." for student, why in found.flags.items()])
+    return lines + [f"Look at {student}: {why}." for student, why in found.flags.items()]
 
 
 def _doubts(rerun: ScoredRerun, entry: FinalPlace | None, metric: Metric) -> list[str]:

@@ -15,7 +15,8 @@ from autograder.model import Key, Work
 from autograder.policy.groups import REGROUPED
 from autograder.policy.lateness import deadline_of
 from autograder.policy.review import replies
-from autograder.reports.feedback_page import FeedbackPages, summaries
+from autograder.reports.explain import summaries
+from autograder.reports.feedback_page import FeedbackPages
 from autograder.sandbox.job import MB
 from autograder.store.book import Book
 from autograder.store.competitions import BUILT_IN, has_data

@@ -107,11 +107,11 @@ def test_a_mark_and_its_comment_are_in_nbgraders_gradebook(course, ta):
     assert ta.open("ann").page.select_one("#offered").text == "And zero?"
 
 
-@pytest.mark.parametrize("typed", ["5.5", "-1", "nan", "1,000", "3 5", "1e0", ""])
-def test_a_score_that_is_out_of_range_or_unclear_is_refused(course, ta, typed):
-    ta.open("cat").send(score=typed, comment="Kept.")
-    assert ta.status == 400 and ta.page.textarea.text.strip() == "Kept."
-    assert why(course, "cat").score is None
+def test_a_score_that_is_out_of_range_or_unclear_is_refused(course, ta):
+    for typed in ["5.5", "-1", "nan", "1,000", "3 5", "1e0", ""]:
+        ta.open("cat").send(score=typed, comment="Kept.")
+        assert ta.status == 400 and ta.page.textarea.text.strip() == "Kept.", typed
+        assert why(course, "cat").score is None, typed
     ta.send(score=" 3,5")
     assert why(course, "cat").score == 3.5
 

@@ -36,7 +36,7 @@ from tests.courses import (
     results,
     write_master,
 )
-from tests.downloads import Pupil, download, sheet
+from tests.downloads import Pupil, download, saved, sheet, zipped
 
 STUDENTS = ["ann", "bob", "cat", "../é"]
 LATER = timedelta(seconds=5)
@@ -259,6 +259,23 @@ def test_of_two_routes_a_wrong_file_or_a_late_copy_never_counts(tmp_path, graded
     collect(course, "ps1", download(tmp_path, "brightspace", pupils))
     grade(course, "ps1")
     assert [results(course)[pupil.login].score for pupil in pupils] == [9, 9, 9]
+
+
+def test_a_zip_that_cannot_be_opened_is_reported_with_its_cause(tmp_path):
+    course, _ = new_course(tmp_path, None)
+    whole = zipped({"ps1.ipynb": notebook(course), "helper.py": b""})
+    locked = bytearray(whole)
+    locked[whole.index(b"PK\x01\x02") + 8] |= 1  # the notebook's flag for a password
+    for student, content in {"ann": whole[:-50], "bob": bytes(locked)}.items():
+        Inbox(course, "ps1").add(student, now(), content)
+    by_lms = zipped({"cat.zip": whole[:-50]})
+    collect(course, "ps1", saved(tmp_path / "download.zip", by_lms))
+    grade(course, "ps1")
+    ann, bob, cat = ("; ".join(standing.reasons) for standing in results(course).values())
+    assert "damaged" in ann and "password" in bob and "damaged" in cat
+    assert (course.path("submitted", "ps1", "cat") / "cat (damaged).zip").read_bytes() == whole[
+        :-50
+    ]
 
 
 def test_nobody_hands_in_after_reading_their_feedback(tmp_path):
