@@ -43,7 +43,8 @@ def score(
 ) -> None:
     """Score competition entries. Needs no server and no course folder."""
     from autograder.competition.metrics import find_metric, show
-    from autograder.competition.scoring import read_solution, score_file, score_folder
+    from autograder.competition.scoring import score_file, score_folder
+    from autograder.competition.solution import read_solution
 
     truth = read_solution(solution, find_metric(metric))
     if not submission.is_dir():

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.competition.baselines import baselines
 from autograder.competition.metrics import find_metric
-from autograder.competition.scoring import Solution, read_solution
+from autograder.competition.solution import Solution, read_solution
 from autograder.errors import UserError
 from autograder.settings.read import CONFIG_FILES, read_settings
 from autograder.store import leaderboard_file

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from autograder.competition.columns import ROW_NUMBERS
 from autograder.competition.metrics import Metric
-from autograder.competition.scoring import ROW_NUMBERS, require_scorable
+from autograder.competition.solution import require_scorable
 from autograder.errors import UserError
 from autograder.store.competitions import BUILT_IN, Competition, Recipe, draw, home, save
 from autograder.store.folder import Course

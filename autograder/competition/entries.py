@@ -8,7 +8,8 @@ import numpy as np
 from autograder.competition.board import Board, score_and_add
 from autograder.competition.metrics import Metric, show
 from autograder.competition.rules import Rules, read_rules
-from autograder.competition.scoring import Solution, read_entry
+from autograder.competition.scoring import read_entry
+from autograder.competition.solution import Solution
 from autograder.errors import TooMany, UserError
 from autograder.store.leaderboard import Database, Entry
 from course.arrays import Vector

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from autograder.competition.board import Board
 from autograder.competition.entries import best_first, final_picks
 from autograder.competition.metrics import Metric
-from autograder.competition.scoring import Solution
+from autograder.competition.solution import Solution
 from autograder.store.leaderboard import Database, Entry, Team
 
 

@@ -7,7 +7,8 @@ from typer.testing import CliRunner
 
 from autograder.cli import app
 from autograder.competition.metrics import find_metric
-from autograder.competition.scoring import Scores, read_entry, read_solution, score_file
+from autograder.competition.scoring import read_entry, score_file
+from autograder.competition.solution import Scores, read_solution
 from autograder.errors import UserError
 
 SOLUTION = "Id,Label,Usage\n11,3,Public\n12,1,Public\n13,2,Private\n14,,Ignored\n"

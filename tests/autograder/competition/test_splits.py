@@ -3,7 +3,8 @@ import pytest
 
 from autograder.competition import baselines
 from autograder.competition.metrics import find_metric
-from autograder.competition.scoring import read_solution, score_file
+from autograder.competition.scoring import score_file
+from autograder.competition.solution import read_solution
 from autograder.store import competitions as splits
 from autograder.store.competitions import Competition
 from course import data

@@ -2,8 +2,8 @@
 
 import contextlib
 import json
+import shutil
 import time
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
@@ -18,6 +18,7 @@ from autograder.errors import UserError
 from autograder.grading.batch import grade
 from autograder.marking.deadlines import extend, set_due
 from autograder.release.publish import release
+from autograder.store.folder import CONFIG, Course
 from autograder.store.gradebook import open_gradebook
 from autograder.store.hand_ins import Inbox
 from autograder.store.tokens import Tokens
@@ -42,7 +43,7 @@ STUDENTS = ["ann", "bob", "cat", "../é"]
 LATER = timedelta(seconds=5)
 
 
-def new_course(root, cells, settings=""):
+def make_course(root, cells=None, settings=""):
     course = plain_course(root, cells, f"c.Late.percent_per_day = 10\n{settings}")
     release(course)
     with open_gradebook(course) as gradebook:
@@ -53,14 +54,32 @@ def new_course(root, cells, settings=""):
 
 
 @pytest.fixture(scope="module")
+def light_course(tmp_path_factory):
+    return make_course(tmp_path_factory.mktemp("light"))
+
+
+@pytest.fixture
+def new_course(light_course, tmp_path):
+    def copy(settings=""):
+        course, tokens = light_course
+        root = shutil.copytree(course.root, tmp_path / "course")
+        with (root / CONFIG).open("a") as config:
+            config.write(settings)
+        return Course.open(root), dict(tokens)
+
+    return copy
+
+
+@pytest.fixture(scope="module")
 def site(tmp_path_factory, master):
-    course, tokens = new_course(tmp_path_factory.mktemp("site"), master(), "c.Execute.timeout = 1")
+    course, tokens = make_course(tmp_path_factory.mktemp("site"), master(), "c.Execute.timeout = 1")
     with serving_site(course.root) as server:
         yield course, tokens, server.url
 
 
 def notebook(course, **changes):
-    return json.dumps(answer(released(course), RIGHT | {"why": "Because."} | changes)).encode()
+    blank = json.loads((course.path("release", "ps1") / "ps1.ipynb").read_bytes())
+    return json.dumps(answer(blank, RIGHT | {"why": "Because."} | changes)).encode()
 
 
 def post(url, token, content, name="ps1"):
@@ -151,9 +170,11 @@ def test_from_handing_in_to_another_look(site, browser):
     assert post(url, tokens["ann"], notebook(course, why="Better.")).status_code == 201
 
 
-def test_no_token_reaches_anothers_pages_and_nothing_runs_unconfined(tmp_path, monkeypatch):
+def test_no_token_reaches_anothers_pages_and_nothing_runs_unconfined(
+    new_course, tmp_path, monkeypatch
+):
     monkeypatch.setattr("autograder.grading.receipts.cannot_confine", lambda: "no Landlock")
-    course, tokens = new_course(tmp_path, None)
+    course, tokens = new_course()
     work = notebook(course, square=f"open({str(tmp_path / 'ran')!r}, 'w')  # Bob's secret")
     query = "?name=ps1&number=1&assignment=ps1&student=bob&question=ps1/test_area"
     with open_gradebook(course) as gradebook, TestClient(app := site_app(course, gradebook)) as web:
@@ -191,8 +212,8 @@ def test_no_token_reaches_anothers_pages_and_nothing_runs_unconfined(tmp_path, m
         assert codes == [201] * 10 + [429] and len(Inbox(course, "ps1").of("cat")) == 1
 
 
-def test_every_acknowledged_hand_in_survives_a_kill(tmp_path):
-    course, tokens = new_course(tmp_path, None)
+def test_every_acknowledged_hand_in_survives_a_kill(new_course):
+    course, tokens = new_course()
     work, acknowledged = notebook(course), []
 
     def keep_handing_in(student):
@@ -215,35 +236,33 @@ def test_every_acknowledged_hand_in_survives_a_kill(tmp_path):
     assert {results(course)[student].score for student, _ in acknowledged} == {9}
 
 
-def test_which_attempt_counts(tmp_path):
-    course, _ = new_course(tmp_path / "course", None)
+def test_which_attempt_counts(new_course, tmp_path):
+    course, _ = new_course()
     inbox, right = Inbox(course, "ps1"), notebook(course)
     wrong, due = notebook(course, area="area = None"), now().replace(microsecond=0) - 10 * LATER
     set_due(course, "ps1", f"{due:%Y-%m-%d %H:%M:%S} UTC")
     inbox.add("ann", due - LATER, right)
     inbox.add("ann", due + LATER, b"%PDF")
     inbox.add("bob", due - LATER, wrong)
-    with zipfile.ZipFile(tmp_path / "late.zip", "w") as archive:
-        archive.writestr("ps1/ps1.ipynb", right)
-        archive.writestr("ps1/timestamp.txt", "2020-01-01 00:00:00 UTC")
-    inbox.add("bob", due + LATER, (tmp_path / "late.zip").read_bytes())
+    backdated = {"ps1/ps1.ipynb": right, "ps1/timestamp.txt": "2020-01-01 00:00:00 UTC"}
+    inbox.add("bob", due + LATER, zipped(backdated))
     hand_in(course, "cat", {"ps1.ipynb": right, "timestamp.txt": f"{due}".encode()})
     inbox.add("cat", due - LATER, wrong)
     grade(course, "ps1")
     assert {s: r.score for s, r in results(course).items()} == {"ann": 9, "bob": 8.1, "cat": 9}
 
-    with zipfile.ZipFile(tmp_path / "canvas.zip", "w") as archive:
-        archive.writestr("ann/ps1.ipynb", wrong)
-        archive.writestr("bob/ps1.ipynb", right)
-    collect(course, "ps1", tmp_path / "canvas.zip")
+    by_lms = zipped({"ann/ps1.ipynb": wrong, "bob/ps1.ipynb": right})
+    collect(course, "ps1", saved(tmp_path / "canvas.zip", by_lms))
     assert grade(course, "ps1").graded == []
     ann, bob, _ = results(course).values()
     assert (ann.score, bob.status) == (9, "graded") and "another route" in ann.reasons[0]
 
 
 @pytest.mark.parametrize("graded_between", [False, True])
-def test_of_two_routes_a_wrong_file_or_a_late_copy_never_counts(tmp_path, graded_between):
-    course, _ = new_course(tmp_path / "course", None, "c.Late.timezone = 'UTC'")
+def test_of_two_routes_a_wrong_file_or_a_late_copy_never_counts(
+    new_course, tmp_path, graded_between
+):
+    course, _ = new_course("c.Late.timezone = 'UTC'")
     set_due(course, "ps1", "2020-03-06 12:00")
     right, other = notebook(course), b'{"cells": [], "nbformat": 4}'
     early, late = datetime(2020, 3, 5), datetime(2020, 3, 7)
@@ -261,8 +280,8 @@ def test_of_two_routes_a_wrong_file_or_a_late_copy_never_counts(tmp_path, graded
     assert [results(course)[pupil.login].score for pupil in pupils] == [9, 9, 9]
 
 
-def test_a_zip_that_cannot_be_opened_is_reported_with_its_cause(tmp_path):
-    course, _ = new_course(tmp_path, None)
+def test_a_zip_that_cannot_be_opened_is_reported_with_its_cause(new_course, tmp_path):
+    course, _ = new_course()
     whole = zipped({"ps1.ipynb": notebook(course), "helper.py": b""})
     locked = bytearray(whole)
     locked[whole.index(b"PK\x01\x02") + 8] |= 1  # the notebook's flag for a password
@@ -278,8 +297,8 @@ def test_a_zip_that_cannot_be_opened_is_reported_with_its_cause(tmp_path):
     ]
 
 
-def test_nobody_hands_in_after_reading_their_feedback(tmp_path):
-    course, _ = new_course(tmp_path, None, "c.Late.grace_minutes = 10")
+def test_nobody_hands_in_after_reading_their_feedback(new_course):
+    course, _ = new_course("c.Late.grace_minutes = 10")
     Inbox(course, "ps1").add("ann", now() - timedelta(days=1), notebook(course))
     Inbox(course, "ps1").release_feedback(True)
     grade(course, "ps1")
@@ -296,8 +315,8 @@ def test_nobody_hands_in_after_reading_their_feedback(tmp_path):
             office.hand_in("ps1", "ann", notebook(course, why="Better."), now())
 
 
-def test_uploads_and_token_follow_an_id_that_is_joined_to_another(tmp_path):
-    course, _ = new_course(tmp_path / "course", None)
+def test_uploads_and_token_follow_an_id_that_is_joined_to_another(new_course, tmp_path):
+    course, _ = new_course()
     class_list = sheet(tmp_path, "canvas", [Pupil(1)])
     add_roster(course, class_list, {})
     token = Tokens(course).issue("students", ["user_1"], ())["user_1"]
@@ -310,8 +329,8 @@ def test_uploads_and_token_follow_an_id_that_is_joined_to_another(tmp_path):
     assert Tokens(course).holder(token).name == "dan"
 
 
-def test_notebooks_of_one_assignment_may_come_one_by_one(tmp_path):
-    course, _ = new_course(tmp_path, None)
+def test_notebooks_of_one_assignment_may_come_one_by_one(new_course):
+    course, _ = new_course()
     write_master(course, [function("f", "", "return 1"), asserts("t", 1, "assert f()")], "second")
     second = answer(released(course, notebook="second"), {"f": "def f(): return 1"})
     Inbox(course, "ps1").add("ann", now() - LATER, notebook(course))
