@@ -8,7 +8,6 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import SupportsIndex
 
 import numpy as np
 from bs4.dammit import UnicodeDammit
@@ -63,17 +62,18 @@ class Table:
             stop = max(map(len, readings))
             raise self.error(stop, f"{self.header[column]} is {shown(texts[stop])}, not a number.")
         point, comma = whole[0], whole[-1]
-        for row in np.flatnonzero((point != comma) & ~np.isnan(point)):
-            # Only where semicolons part the cells might 1.234 be a thousand.
-            if "," in texts[row] or self.delimiter == ";":
-                raise self.error(
-                    row,
-                    f"{shown(texts[row])} could mean {point[row]:g} or {comma[row]:g}. Save the "
-                    "file with commas between cells, decimal points, and no thousands separators.",
-                )
+        is_unclear = (point != comma) & ~np.isnan(point)
+        if is_unclear.any() and self.delimiter != ";":  # only there might 1.234 be a thousand
+            is_unclear &= ["," in text for text in texts]
+        if (row := first_row(is_unclear)) is not None:
+            raise self.error(
+                row,
+                f"{shown(texts[row])} could mean {point[row]:g} or {comma[row]:g}. Save the "
+                "file with commas between cells, decimal points, and no thousands separators.",
+            )
         return point
 
-    def error(self, row: SupportsIndex, problem: str) -> UserError:
+    def error(self, row: int, problem: str) -> UserError:
         return UserError(f"{self.name}, line {self.lines[row]}: {problem}")
 
 

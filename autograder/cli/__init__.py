@@ -11,6 +11,10 @@ from autograder.cli import competition, course, deadlines, grading, lms, serve
 from autograder.cli.panels import ByJob
 from autograder.errors import UserError
 
+# jsonschema would spend 0.8 s compiling this optional grammar, which no notebook needs.
+# It is set on import, so that the processes which `serve` spawns have it too.
+sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+
 app = typer.Typer(
     cls=ByJob,
     help="Release, grade and return a machine-learning course. Run commands in a course folder.",
@@ -44,8 +48,6 @@ def options(
 
 
 def main() -> None:
-    # jsonschema would spend 0.8 s compiling this optional grammar, which no notebook needs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Importing nbgrader makes many objects that never die. Don't keep searching them for garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

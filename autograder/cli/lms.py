@@ -112,19 +112,21 @@ def export(
 
     if whole_term == (name is not None) or (without and not whole_term):
         raise UserError("Give either an assignment's name, or --all with any --without.")
-    course, lms = Course.open(), None if format in (None, "csv") else str(format)
-    ignore = ignore or []
+    course, ignore = Course.open(), ignore or []
+    lms = str(format) if format in LMSES else None
+    is_for_a_sheet = sheet or matches or scale is not None
+    is_for_an_lms = column or zero_missing or ignore
     if output:
         _require_writable(output)
     if name is None:
-        if sheet or lms or column or matches or scale is not None:
+        if is_for_a_sheet or lms or column:
             raise UserError("--all writes plain CSV. For an LMS's sheet, name one assignment.")
         result = export_term(course, zero_missing, ignore, without or [])
     elif sheet and format != "csv":
         result = fill_sheet(
             course, name, sheet, lms, column, scale, zero_missing, _pairs(matches), ignore
         )
-    elif sheet or scale is not None or matches or (not lms and (column or zero_missing or ignore)):
+    elif is_for_a_sheet or (is_for_an_lms and not lms):
         raise UserError("Those options fill in an LMS's sheet: give --sheet, and not --format csv.")
     elif lms:
         result = new_sheet(course, name, lms, column, zero_missing, ignore)
