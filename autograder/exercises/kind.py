@@ -49,12 +49,6 @@ class Kind(ABC):
     @abstractmethod
     def hidden(self, seed: int) -> Suite: ...
 
-    def function(self, mistake: Any = None) -> Any:
-        """What `source` defines."""
-        namespace: dict[str, Any] = {}
-        exec(f"import numpy as np\n{self.source(mistake)}", namespace)
-        return namespace[self.name]
-
 
 @dataclass(frozen=True)
 class Piece:

@@ -6,7 +6,7 @@ from typing import Any
 
 from course.checking import oversights
 from course.checking.call import Outcome
-from course.checking.locate import faulty_lines
+from course.checking.locate import failed_cases, faulty_lines
 from course.checking.source import Source, source_of
 from course.checking.suite import Suite
 from course.checking.trial import trial
@@ -38,7 +38,7 @@ def _findings(suite: Suite, function: Callable[..., Any], outcomes: Sequence[Out
         return []
     found = list(oversights.with_names(source, outcomes))
     passes = suite.passes(outcomes)
-    failed = [case for case, ok in zip(suite.cases, passes, strict=True) if not ok]
+    failed = failed_cases(suite, passes)
     if not _is_safe_to_repeat(source) or trial(function, failed[0].arguments)[0] is None:
         return found
     return [

@@ -26,7 +26,7 @@ from course.checking.edits import (
 from course.checking.evidence import is_fingerprint, is_telling, size_of
 from course.checking.formula import Formula
 from course.checking.source import Source
-from course.checking.suite import Suite
+from course.checking.suite import Case, Suite
 from course.checking.trial import STEPS, trial
 
 WORK = 200_000  # steps for a whole search. Compiling costs one for every two nodes.
@@ -35,26 +35,32 @@ SECONDS = 0.7  # of CPU time, only for code whose single steps are slow
 MOST_LINES = 3  # to point at. If more would do, the cases can't tell which is at fault.
 
 
+def failed_cases(suite: Suite, passes: Sequence[bool]) -> list[Case]:
+    return [case for case, ok in zip(suite.cases, passes, strict=True) if not ok]
+
+
 def faulty_lines(source: Source, suite: Suite, passes: Sequence[bool]) -> str:
     """A sentence that points at lines, and never says how to change them."""
-    failed = [case for case, ok in zip(suite.cases, passes, strict=True) if not ok]
-    if not is_telling([case.expected for case in failed]):
+    if not is_telling([case.expected for case in failed_cases(suite, passes)]):
         return ""  # too many edits would pass by luck
     search = _Search(source, suite, passes)
     for kind in (replacements, additions, rarer_additions, other_measures):
         if lines := sorted({edit.line for edit in search.cures(kind)}):
             if len(lines) > MOST_LINES:
                 return ""
-            places = " or at ".join(map(source.quote, lines))
-            return f"Look at {places}: one small change there makes every check pass."
+            return _look_at(source, lines, "every check pass")
     halfway = search.halfway_lines()
     if pair := search.same_cure_twice() or search.two_cures():
         places = " and at ".join(map(source.quote, sorted(pair)))
         return f"Look at {places}: two small changes there make every check pass."
     if 0 < len(halfway) <= MOST_LINES:
-        places = " or at ".join(map(source.quote, halfway))
-        return f"Look at {places}: one small change there makes more checks pass, though not all."
+        return _look_at(source, halfway, "more checks pass, though not all")
     return _for_one_value(source, suite, search)
+
+
+def _look_at(source: Source, lines: Sequence[int], effect: str) -> str:
+    places = " or at ".join(map(source.quote, lines))
+    return f"Look at {places}: one small change there makes {effect}."
 
 
 def _for_one_value(source: Source, suite: Suite, spent: "_Search") -> str:
@@ -67,15 +73,14 @@ def _for_one_value(source: Source, suite: Suite, spent: "_Search") -> str:
         part = replace(suite, view=Formula(f"lambda answer, **_: answer[{at}]"))
         rows = list(zip(suite.cases, outcomes, strict=True))
         passes = [outcome is not None and part.is_right(case, outcome) for case, outcome in rows]
-        failed = [case.expected[at] for case, ok in zip(suite.cases, passes, strict=True) if not ok]
+        failed = [case.expected[at] for case in failed_cases(suite, passes)]
         if not is_telling(failed):
             continue
         search = _Search(source, part, passes)
         search.deadline = spent.deadline
         lines = sorted({edit.line for edit in search.cures(replacements)})
         if 0 < len(lines) <= MOST_LINES:
-            places = " or at ".join(map(source.quote, lines))
-            return f"Look at {places}: one small change there makes value {at + 1} right."
+            return _look_at(source, lines, f"value {at + 1} right")
     return ""
 
 
@@ -122,9 +127,7 @@ class _Search:
         most = max((sum(passes) for _, passes in self.halfway), default=0)
         lines = set()
         for edit, passes in self.halfway:
-            states = zip(self.suite.cases, self.passes, passes, strict=True)
-            mended = [case.expected for case, before, after in states if after and not before]
-            if sum(passes) == most and is_fingerprint(mended):
+            if sum(passes) == most and is_fingerprint(self._mended(passes)):
                 lines.add(edit.line)
         return sorted(lines)
 
@@ -154,10 +157,8 @@ class _Search:
         if not self.halfway:
             return set()
         edit, passes = max(self.halfway, key=lambda found: sum(found[1]))
-        states = list(zip(self.suite.cases, self.passes, passes, strict=True))
-        mended = [case.expected for case, before, after in states if after and not before]
-        left = [case.expected for case, _, after in states if not after]
-        if not is_telling(mended) or not is_telling(left):
+        left = [case.expected for case in failed_cases(self.suite, passes)]
+        if not is_telling(self._mended(passes)) or not is_telling(left):
             return set()
         self.passes = passes
         with edit.applied():
@@ -165,6 +166,11 @@ class _Search:
                 for second in self.cures(kind):
                     return {edit.line, second.line}
         return set()
+
+    def _mended(self, passes: Sequence[bool]) -> list[Any]:
+        """The expected results of the cases that failed, and now pass."""
+        states = zip(self.suite.cases, self.passes, passes, strict=True)
+        return [case.expected for case, before, after in states if after and not before]
 
     def _edited(self, edit: Edit) -> Callable[..., Any] | None:
         self.work -= self.compiling

@@ -10,6 +10,7 @@ if (results) {
   Search.makeSearchSummary = (html, ...rest) => {
     const page = new DOMParser().parseFromString(html, "text/html");
     for (const part of page.querySelectorAll(".links, .slider, .remark")) part.remove();
+    for (const block of page.querySelectorAll("p, pre, summary, td")) block.after(" ");
     const formulas = [...page.querySelectorAll("span.math")];
     formulas.forEach((formula, n) => formula.replaceWith(String.fromCharCode(FIRST + n)));
     const excerpt = cutExcerpt(page.documentElement.outerHTML, ...rest);

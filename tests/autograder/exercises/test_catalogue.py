@@ -9,6 +9,7 @@ import pytest
 from autograder.exercises import Exercise, Mistake
 from autograder.exercises.catalogue import BUILT_IN, exercises_of
 from course.checking.explain import explain
+from tests.answers import right_answer
 
 SEEDS = range(1, 1 + int(os.environ.get("SEEDS", "3")))
 EXERCISES = [(name, key) for name in BUILT_IN for key in exercises_of(name)]
@@ -26,7 +27,7 @@ def test_right_answers_earn_full_marks_however_they_are_written(drawn):
     written = runpy.run_path(Path(__file__).with_name("right_answers") / f"{name}.py")
     others = [function for key, function in written.items() if key.startswith(f"{exercise.name}__")]
     assert others
-    for function in [exercise.function(), *others]:
+    for function in [right_answer(exercise), *others]:
         for suite in suites:
             outcomes = suite.run(function)
             assert suite.share(suite.passes(outcomes)) == 1, explain(suite, outcomes)

@@ -11,6 +11,7 @@ from autograder.release.notebooks import NOTEBOOKS, solved
 from course.checking.compare import agree
 from course.checking.kinds import read_suite
 from course.checking.plain import loads
+from tests.answers import right_answer
 
 
 def without_numbers(suite):
@@ -34,7 +35,7 @@ def test_the_built_notebook_is_not_stale(name):
         # Numbers may differ in their last digits from one machine to another.
         for old, new in zip(suite.cases, now.cases, strict=True):
             assert agree(old.arguments, new.arguments, 1e-9), (key, old.about)
-        assert all(suite.passes(suite.run(exercise.function()))), key
+        assert all(suite.passes(suite.run(right_answer(exercise)))), key
         for mistake in exercise.mistakes if isinstance(exercise, Exercise) else ():
             assert suite.advice(suite.run(exercise.function(mistake))) == mistake.advice
         assert f"{key}_answer" in [c.metadata.get("nbgrader", {}).get("grade_id") for c in built]

@@ -19,6 +19,7 @@ from autograder.grading.batch import grade
 from autograder.release.init import init
 from autograder.release.publish import release
 from autograder.store.competitions import secret_files
+from autograder.store.folder import Course
 from autograder.store.masters import load_notebooks
 from course.checking.plain import dumps
 from course.disk import read_folder, write_files
@@ -87,10 +88,20 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("message", FAULTS)
-def test_a_failed_release_names_the_cause_and_leaves_the_last_one(tmp_path, message):
-    course = plain_course(tmp_path)
+@pytest.fixture(scope="module")
+def released_once(tmp_path_factory):
+    course = plain_course(tmp_path_factory.mktemp("plain"))
     release(course)
+    return course.root
+
+
+@pytest.fixture
+def course(released_once, tmp_path):
+    return Course.open(shutil.copytree(released_once, tmp_path, dirs_exist_ok=True))
+
+
+@pytest.mark.parametrize("message", FAULTS)
+def test_a_failed_release_names_the_cause_and_leaves_the_last_one(course, tmp_path, message):
     before = read_folder(tmp_path / "release"), (tmp_path / "kit.zip").read_bytes()
     write_master(course, light_cells() + FAULTS[message])
     write_files(tmp_path, {"exercises/ps1.py": MODULE.encode(), ".mlcourse/seed": b"a test's seed"})
@@ -114,9 +125,7 @@ def test_a_stray_copy_of_the_key_or_the_labels_is_a_leak(copy_course):
         release(course, ["lecture0"])
 
 
-def test_work_done_in_the_kit_is_neither_lost_nor_handed_out(tmp_path):
-    course = plain_course(tmp_path)
-    release(course)
+def test_work_done_in_the_kit_is_neither_lost_nor_handed_out(course, tmp_path):
     (tmp_path / "kit/ps1/ps1.ipynb").write_text("my work")
     release(course)
     assert (tmp_path / "kit-edited-1/ps1/ps1.ipynb").read_text() == "my work"

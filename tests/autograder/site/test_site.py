@@ -140,7 +140,7 @@ def test_the_book_and_the_slides_in_a_browser(published, browser):
     page.goto("http://localhost/search.html?q=costs")
     page.wait_for_selector("#search-results .context mjx-container >> nth=1")
     excerpt = page.inner_text("#search-results .context")
-    assert "It costs $5 to $10." in excerpt and "\\" not in excerpt and "Slides" not in excerpt
+    assert "$5 to $10. Yet" in excerpt and "\\" not in excerpt and "Slides" not in excerpt
     assert errors == []
 
 
