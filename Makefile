@@ -2,8 +2,12 @@ PYTHON ?= python3
 BIN = .venv/bin
 READY = .venv/ready
 DEV_READY = .venv/dev-ready
-INSTALL = $(BIN)/python -m pip install --quiet --constraint constraints.txt
+SITE_READY = .venv/site-ready
+INSTALL = $(BIN)/python scripts/install.py
 COMPILE = $(BIN)/python -m compileall -q course solutions autograder
+
+# Most libraries are compiled when they are first imported, and that work must be kept.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint learn site notebooks bench
 
@@ -29,8 +33,7 @@ learn: $(READY)
 	IPYTHONDIR="$(CURDIR)/my-course/.ipython" $(BIN)/python -m jupyterlab $$(ls my-course/kit/start.ipynb 2>/dev/null || echo my-course/kit)
 
 # The same course as a book and slides, in my-course/site/.
-site: $(READY)
-	$(INSTALL) --editable '.[site]'
+site: $(SITE_READY)
 	test -d my-course || $(BIN)/mlcourse init my-course
 	test -d my-course/kit || (cd my-course && ../$(BIN)/mlcourse release)
 	cd my-course && ../$(BIN)/mlcourse publish
@@ -39,16 +42,16 @@ notebooks: $(READY)
 	$(BIN)/python -m autograder.release.notebooks $(NAMES)
 
 bench: $(DEV_READY)
-	$(INSTALL) faiss-cpu
+	$(INSTALL) bench
 	$(COMPILE)
-	for name in $(or $(NAMES),grading marking hand_in similar neighbours library commands leaderboard site); do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in $(or $(NAMES),grading marking hand_in similar neighbours library commands leaderboard site fresh); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mlcourse needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(INSTALL) --editable .
+	$(INSTALL)
 	touch $@
 
-$(DEV_READY): $(READY)
-	$(INSTALL) --editable '.[dev]'
+$(DEV_READY) $(SITE_READY): .venv/%-ready: $(READY)
+	$(INSTALL) $*
 	touch $@
