@@ -4,7 +4,8 @@ import json
 import os
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+import sysconfig
+from importlib.util import cache_from_source
 from pathlib import Path
 
 import pytest
@@ -14,12 +15,20 @@ from autograder.store.folder import Course
 from tests.courses import BIN, cheats, hand_in, results, solve
 
 ROOT = Path(__file__).parents[1]
+OUR_PACKAGES = Path(sysconfig.get_path("purelib"))
 RUN_UNSOLVED = """
 import importlib.util, sys, nbclient, nbformat
+from concurrent.futures import ThreadPoolExecutor
+names = sys.argv[1:]
+sys.path += names
 assert not any(map(importlib.util.find_spec, ["solutions", "autograder", "nbgrader", "numba"]))
-notebook = nbformat.read(sys.argv[1], 4)
-nbclient.NotebookClient(notebook).execute()
-nbformat.write(notebook, sys.argv[1])
+
+def execute(name):
+    notebook = nbformat.read(f"{name}/{name}.ipynb", 4)
+    nbclient.execute(notebook, cwd=name)
+    nbformat.write(notebook, f"{name}/{name}.ipynb")
+
+list(ThreadPoolExecutor(2).map(execute, names))
 """
 
 
@@ -47,7 +56,22 @@ def install(folder, *what):
         *what,
         cwd=folder,
     )
+    lend_bytecode(*folder.glob(".venv/lib/*/site-packages"))
     return folder / ".venv/bin"
+
+
+def lend_bytecode(packages):
+    """A library's file that is the same as ours, byte for byte, need not be compiled again."""
+    ignore_the_date = (1).to_bytes(4, "little")  # the second word of the header: see PEP 552
+    for source in packages.rglob("*.py"):
+        ours = OUR_PACKAGES / source.relative_to(packages)
+        compiled, lent = Path(cache_from_source(ours)), Path(cache_from_source(source))
+        if "/tests/" in str(ours) or not compiled.exists():
+            continue
+        if ours.read_bytes() == source.read_bytes():
+            bytecode = compiled.read_bytes()
+            lent.parent.mkdir(exist_ok=True)
+            lent.write_bytes(bytecode[:4] + ignore_the_date + bytecode[8:])
 
 
 @pytest.fixture(scope="module")
@@ -83,13 +107,9 @@ def test_every_notebook_runs_unsolved_with_only_the_kits_requirements(original, 
     said = run(scripts / "python", "-m", "course", "update", original.root / "kit.zip", cwd=kit)
     assert said == "✓ Your kit is up to date.\n"
 
-    def execute(name):
-        run(scripts / "python", "-c", RUN_UNSOLVED, f"{name}.ipynb", cwd=kit / name)
-        return (kit / name / f"{name}.ipynb").read_text()
-
-    with ThreadPoolExecutor(2) as pool:
-        executed = dict(zip(BUILT_IN, pool.map(execute, BUILT_IN), strict=True))
-    for name, text in executed.items():
+    run(scripts / "python", "-c", RUN_UNSOLVED, *BUILT_IN, cwd=kit)
+    for name in BUILT_IN:
+        text = (kit / name / f"{name}.ipynb").read_text()
         assert "not solved yet" in text
         if not name.startswith("hw"):  # whose figures are drawn by the student's own functions
             solved = (ROOT / "notebooks" / name / f"{name}.ipynb").read_text()
