@@ -77,12 +77,24 @@ def _fresh_course(folder: Path) -> Course:
     """Only a folder that an earlier demo made is replaced."""
     stamp = folder / PRIVATE / "demo"
     if stamp.exists():
-        shutil.rmtree(folder)
+        _empty(folder, last=stamp)
     init(folder)
     stamp.touch()
     with (folder / CONFIG).open("a") as config:
         config.write("\nc.Limits.exercise_seconds = 2  # the demo has an endless loop to stop\n")
     return Course.open(folder)
+
+
+def _empty(folder: Path, last: Path) -> None:
+    """The folder stays, since the user's shell may be in it. Until `last` goes, it is a demo."""
+    for path in sorted(folder.iterdir(), key=last.is_relative_to):
+        if path in last.parents:
+            _empty(path, last)
+            path.rmdir()
+        elif path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _mark_written_answers(course: Course, students: list[str]) -> None:
