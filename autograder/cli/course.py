@@ -62,10 +62,11 @@ def publish() -> None:
 
     from autograder.cli.progress import progress_bar
     from autograder.errors import UserError
+    from autograder.extras import install_command
     from autograder.store.folder import Course
 
     if not all(map(find_spec, ["sphinx", "furo", "mathjax"])):
-        raise UserError('`publish` needs Sphinx. In mlcourse\'s folder, run: pip install ".[site]"')
+        raise UserError(f"`publish` needs Sphinx. To install it, run:\n{install_command('site')}")
     from autograder.site.publish import publish
 
     with progress_bar("Running notebooks") as progress:

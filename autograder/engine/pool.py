@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from autograder.errors import UserError
+from autograder.extras import install_command
 from autograder.sandbox.job import MB
 from autograder.sandbox.launch import can_fork, die_with_parent
 
@@ -102,7 +103,8 @@ def _cluster(task: Callable[[Any], Any], scheduler: str) -> Iterator[tuple[Submi
         client = Client(scheduler, timeout=10)
         client.wait_for_workers(1, timeout=60)
     except ImportError:
-        raise UserError('--scheduler needs Dask: pip install ".[cluster]".') from None
+        command = install_command("cluster")
+        raise UserError(f"--scheduler needs Dask. To install it, run:\n{command}") from None
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask cluster answers at {scheduler}: {error}") from error
     with client, client.get_executor(pure=False) as pool:
