@@ -1,7 +1,5 @@
 """The `mlcourse` command. Commands import their work when they run, so `--help` is instant."""
 
-import atexit
-import gc
 import sys
 from typing import Annotated
 
@@ -9,6 +7,7 @@ import typer
 
 from autograder.cli import competition, course, deadlines, grading, lms, serve
 from autograder.cli.panels import ByJob
+from autograder.cli.start import start_quickly
 from autograder.errors import UserError
 
 # jsonschema would spend 0.8 s compiling this optional grammar, which no notebook needs.
@@ -48,9 +47,7 @@ def options(
 
 
 def main() -> None:
-    # Importing nbgrader makes many objects that never die. Don't keep searching them for garbage.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    start_quickly()
     try:
         app()
     except PermissionError as error:

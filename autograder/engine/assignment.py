@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from autograder.digests import digest
+from autograder.model import Mark
 from autograder.sandbox.job import Calls
 from course.checking.plain import dumps
 from course.checking.suite import Suite
@@ -32,7 +33,7 @@ class Assignment:
     visible: dict[str, Suite]
     hidden: dict[str, Suite]
     superseded: frozenset[str] = frozenset()  # digests of cells and files that were once given
-    runs_answers: bool = True  # may the instructor's answers be run, for follow-through credit?
+    for_receipts: bool = False  # then no hidden case and no answer of the instructor's is run
 
     def copy(self, version: Literal["solved", "released"]) -> dict[str, bytes]:
         """The instructor's or the blank notebooks, as if they had been handed in."""
@@ -47,6 +48,11 @@ class Assignment:
         return {
             name: (_calls(self.visible[name]), _calls(self.hidden[name])) for name in self.hidden
         }
+
+    @cached_property
+    def judged(self) -> dict[tuple[str, float, str, str], Mark]:
+        """The marks given so far, by exercise, points, and the digests of the two replies."""
+        return {}
 
     @cached_property
     def helpers(self) -> str:

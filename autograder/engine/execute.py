@@ -27,12 +27,11 @@ def execute(copy: Copy, setup: Setup, traced: bool = False) -> Copy:
     steps = _steps(copy.cells, setup.master, setup.assignment)
     if traced:
         steps = {key: replace(step, traced=True) for key, step in steps.items()}
-    no_hidden_cases = setup.assignment.hidden is setup.assignment.visible  # as for a receipt
-    if no_hidden_cases:
+    if setup.assignment.for_receipts:
         steps = {(at, part): step for (at, part), step in steps.items() if part != "hidden"}
     in_order = run(list(steps.values()), setup.files, setup.sandbox, setup.left_behind)
     replies = dict(zip(steps, in_order, strict=True))
-    if no_hidden_cases:
+    if setup.assignment.for_receipts:
         replies |= {
             (at, "hidden"): replace(replies[at, part]) for at, part in steps if part == "visible"
         }

@@ -31,9 +31,8 @@ def follow_through(copy: Copy, marks: Mapping[str, Mark], setup: Setup) -> dict[
             marks[name] = replace(marks[name], doubt=marks[name].doubt or UNFINISHED)
         return marks
     for at, test in execute_with_right_answers(copy, setup, causes, failed).items():
-        name, worth = failed[at], test.points or 0
-        visible, hidden = setup.assignment.visible[name], setup.assignment.hidden[name]
-        second, first = score_exercise(test, worth, visible, hidden), marks[test.name]
+        first, worth = marks[test.name], test.points or 0
+        second = score_exercise(test, worth, failed[at], setup.assignment)
         if (second.score or 0) > (first.score or 0):
             marks[test.name] = _credited(first, second.score or 0, second.failed, worth, causes[at])
         elif test.stop and test.stop.unsure:

@@ -16,7 +16,7 @@ from course.matching.cells import MasterCell, Role
 def visible_only(assignment: Assignment) -> Assignment:
     """Grading by this sends the sandbox nothing that students have not been given."""
     notebooks = {name: _as_released(master) for name, master in assignment.notebooks.items()}
-    return replace(assignment, notebooks=notebooks, hidden=assignment.visible, runs_answers=False)
+    return replace(assignment, notebooks=notebooks, hidden=assignment.visible, for_receipts=True)
 
 
 def _as_released(master: Master) -> Master:

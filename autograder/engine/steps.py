@@ -52,7 +52,7 @@ def grade_files(
             marks = try_other_versions(copy, marks, setup)
             marks = try_replaced_files(copy, marks, setup)
             marks = add_findings(copy, marks, setup)  # more advice, and nothing else
-            if assignment.runs_answers:
+            if not assignment.for_receipts:
                 marks = follow_through(copy, marks, setup)
             if any(cell.stop for cell in copy.cells):
                 result.stopped.append(name)

@@ -45,7 +45,12 @@ class Sandbox:
     place: str = "autograded/student/assignment"  # the working folder within it
     links: Mapping[str, str] = field(default_factory=dict)  # its other parts, and the real ones
     user: int | None = None  # in place of confinement: the id that root gives each worker
+    patience: float | None = None  # seconds for a step, after which `Slow` is raised
     may_hold_answers: bool = True  # False if a worker could send the instructor's code elsewhere
+
+
+class Slow(Exception):
+    """The run was given up, with no verdict, so that quicker work can go first."""
 
 
 class _Sent:
@@ -131,6 +136,7 @@ class Reply:
     stopped: str | None = None  # the limit that was passed, or the crash
     unsure: bool = False  # the stop may not be the code's own doing
     findings: str = ""  # of an inquiry: only ever shown, as text
+    digest: str = ""  # of the reply as it was sent
 
     @property
     def error(self) -> str | None:

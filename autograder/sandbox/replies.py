@@ -1,8 +1,10 @@
 """Rebuild what a student's process or file claims, so that only well-formed data goes further."""
 
 import re
+from functools import lru_cache
 from typing import Any, get_args
 
+from autograder.digests import digest
 from autograder.sandbox.job import Failure, Origin, Reply
 from autograder.sandbox.outputs import BITMAPS, KEPT_TYPES
 from course.checking.call import Kind, Outcome
@@ -10,11 +12,22 @@ from course.checking.plain import loads, plain
 
 BASE64 = re.compile(r"[A-Za-z0-9+/=\s]*")
 MAX_FINDINGS = 2000  # characters
+SMALL = 50_000  # bytes
 KINDS = {kind: kind for kind in get_args(Kind)}
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, OverflowError)
 
 
 def read_reply(line: bytes) -> Reply | None:
+    """Right answers mostly send the very same line, so the small ones are remembered."""
+    return _remembered(line) if len(line) < SMALL else _read(line)
+
+
+@lru_cache(maxsize=300)
+def _remembered(line: bytes) -> Reply | None:
+    return _read(line)
+
+
+def _read(line: bytes) -> Reply | None:
     try:
         reply = loads(line)
         outcomes = [
@@ -27,7 +40,7 @@ def read_reply(line: bytes) -> Reply | None:
         findings = text(reply.get("findings", ""))[:MAX_FINDINGS]
     except MALFORMED:
         return None
-    return Reply(outputs, failures, outcomes, caught, findings=findings)
+    return Reply(outputs, failures, outcomes, caught, findings=findings, digest=digest(line))
 
 
 def _code(outcome: dict[str, Any]) -> str:

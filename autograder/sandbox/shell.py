@@ -4,6 +4,7 @@ import builtins
 import getpass
 import linecache
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -18,12 +19,24 @@ from IPython.core.compilerop import CachingCompiler
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.error import StdinNotImplementedError
+from IPython.core.inputtransformer2 import TransformerManager
 from traitlets import Type
 from traitlets.config import Config
 
 from autograder.sandbox.diagnosis import MAX_FAILURES, Diagnoser
 from autograder.sandbox.job import Failure
 from autograder.sandbox.outputs import Outputs
+
+# All of IPython's own syntax within a cell has one of these marks, as in `a = !ls` or `len?`.
+MAY_BE_MAGIC = re.compile(r"(?m)^[^\S\n]*[%!,;/]|=[\s\\]*[%!]|\?")
+
+
+class _Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        """Searching a cell's tokens for magics takes longer than running most cells."""
+        if MAY_BE_MAGIC.search("\n".join(lines)):
+            return super().do_token_transforms(lines)
+        return lines
 
 
 class _Compiler(CachingCompiler):
@@ -86,6 +99,7 @@ class Shell(ZMQInteractiveShell):
             shell.kind_of_db = type(shell.db)  # its module depends on IPython's version
         cls.__name__ = ZMQInteractiveShell.__name__  # by this, code tells that it is in a notebook
         shell.outputs, shell.diagnoser = Outputs(), Diagnoser(profile, shell.user_ns)
+        shell.input_transformer_manager = _Transformer()
         shell.keep_hidden_tests_out_of_history()
         builtins.input = getpass.getpass = _no_input
         threading.excepthook = shell.on_thread_error
@@ -163,6 +177,11 @@ class Shell(ZMQInteractiveShell):
             while process.stdout and (chunk := os.read(process.stdout.fileno(), 2**16)):
                 sys.stdout.write(chunk.decode(errors="replace"))
         self.user_ns["_exit_code"] = process.returncode
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:  # type: ignore[override]
+        """IPython compiles the cell to find out."""
+        may_wait = "await" in raw_cell or "async" in raw_cell
+        return may_wait and super().should_run_async(raw_cell, **options)
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         return super().enable_matplotlib("inline")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.sandbox.files import furnish, left_behind
-from autograder.sandbox.job import MB, Calls, Limits, Origin, Reply, Sandbox, Step
+from autograder.sandbox.job import MB, Calls, Limits, Origin, Reply, Sandbox, Slow, Step
 from autograder.sandbox.launch import DidNotStart, Process, launch
 from autograder.sandbox.replies import read_reply
 from autograder.sandbox.usage import ENTRY_BYTES, Usage, measure
@@ -54,10 +54,13 @@ class _Clock:
 class Worker:
     """One process that runs students' code, as the grader sees it."""
 
-    def __init__(self, process: Process, working_folder: Path, limits: Limits) -> None:
+    def __init__(
+        self, process: Process, working_folder: Path, limits: Limits, patience: float | None
+    ) -> None:
         self.process = process
         self.working_folder = working_folder
         self.limits = limits
+        self.patience = patience
         self.alive = True
         self.disturbed = False  # it was ended from outside, so another try may help
         self.seconds = 0.0  # of CPU and of sleep, so far
@@ -144,6 +147,8 @@ class Worker:
             how = "waited" if waited else "ran"
             clock.overran = Reply(stopped=f"{how} for more than {clock.limit:g} s", unsure=waited)
             self.process.interrupt()
+        if self.patience and clock.used > self.patience and not clock.overran:
+            raise Slow
 
     def _vet(self, line: bytes, step: Step, clock: _Clock) -> Reply:
         """The line comes from the student's process, so it may say anything."""
@@ -198,7 +203,8 @@ def start_worker(
         with suppress(ConnectionError):  # the first step will tell why
             process.channel.sendall(b"\n")  # the files are in place
         process.channel.setblocking(False)
-        yield Worker(process, working_folder, _with_room_for(files, sandbox.limits))
+        limits = _with_room_for(files, sandbox.limits)
+        yield Worker(process, working_folder, limits, sandbox.patience)
 
 
 def _launch(stack: ExitStack, sandbox: Sandbox, modules: Sequence[str]) -> Process:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import numpy.random  # NumPy would wait until each worker asks for it
+import numpy.ma  # NumPy would import these two only when each worker asks for them
+import numpy.random
 
 from autograder.sandbox.diagnosis import MAX_FAILURES
 from autograder.sandbox.job import COURSE, HOME, MB, Calls, Code, Failure, Limits, Origin

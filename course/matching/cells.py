@@ -101,11 +101,11 @@ class MasterCell:
     solved: Cell  # as the instructor wrote it
     metadata: dict[str, Any]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.released.grade_id
 
-    @property
+    @cached_property
     def points(self) -> float | None:
         """None for a cell that has no row of marks in the gradebook."""
         role = self.metadata.get("nbgrader", {})
@@ -115,7 +115,7 @@ class MasterCell:
     def editable(self) -> bool:
         return self.role in (Role.GIVEN, Role.ANSWER)
 
-    @property
+    @cached_property
     def skipped(self) -> bool:
         """A demonstration, which no test needs."""
         tagged = any(tag in SKIP_TAGS for tag in self.metadata.get("tags", []))

@@ -29,8 +29,7 @@ def mark_copy(copy: Copy, master: Master, assignment: Assignment) -> dict[str, M
         worth = master_cell.points or 0
         exercise = master.asked.get(master_cell.name)
         if exercise:
-            visible, hidden = assignment.visible[exercise], assignment.hidden[exercise]
-            mark = score_exercise(cells[at], worth, visible, hidden)
+            mark = score_exercise(cells[at], worth, exercise, assignment)
             if mark.fingerprint:  # it is wrong, and no known mistake says why
                 mark = replace(mark, report=mark.report + _knock_on(cells, at, marks))
         elif master_cell.role is Role.TEST:
@@ -50,6 +49,7 @@ def mark_copy(copy: Copy, master: Master, assignment: Assignment) -> dict[str, M
             if master_cell.role is Role.TEST:
                 mark = replace(mark, fault=find_fault(cells, at))
         if exercise:  # only now, since doubts go by the report that the student saw
+            visible, hidden = assignment.visible[exercise], assignment.hidden[exercise]
             mark = tell_verdict(mark, cells[at], visible, hidden)
         marks[master_cell.name] = replace(mark, answer=answer_digest(cells, at))
     return marks

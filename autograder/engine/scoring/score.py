@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from autograder.digests import digest
+from autograder.engine.assignment import Assignment
 from autograder.engine.copy import CopyCell
 from autograder.model import Mark
+from autograder.sandbox.job import Reply
 from course.checking.explain import broken_rule, explain
 from course.checking.plain import dumps
 from course.checking.suite import Suite
@@ -22,13 +24,24 @@ WRITES_TO_STDERR = re.compile(
 )
 
 
-def score_exercise(test: CopyCell, worth: float, visible: Suite, hidden: Suite) -> Mark:
+def score_exercise(test: CopyCell, worth: float, name: str, assignment: Assignment) -> Mark:
+    """Many students give the same results, right or wrong. Those are judged once."""
     if test.stop or not test.visible or not test.hidden:
         return _stopped(test)
     if test.reply and test.reply.error:
         return Mark(0, report="✗ An added test failed.")
-    outcomes = hidden.counted(test.visible.outcomes, test.hidden.outcomes)
-    verdict, report = hidden.verdict(outcomes), explain(visible, test.visible.outcomes)
+    key = (name, worth, test.visible.digest, test.hidden.digest)
+    if key not in assignment.judged:
+        visible, hidden = assignment.visible[name], assignment.hidden[name]
+        assignment.judged[key] = _judge(test.visible, test.hidden, worth, visible, hidden)
+    return assignment.judged[key]
+
+
+def _judge(
+    on_visible: Reply, on_hidden: Reply, worth: float, visible: Suite, hidden: Suite
+) -> Mark:
+    outcomes = hidden.counted(on_visible.outcomes, on_hidden.outcomes)
+    verdict, report = hidden.verdict(outcomes), explain(visible, on_visible.outcomes)
     passes = verdict.passes
     if all(passes):
         return Mark(worth, report=report)
