@@ -32,18 +32,25 @@ def grade(
     ] = None,
 ) -> None:
     """Grade what is new or changed in submitted/, and say who needs a person."""
+    from autograder.sandbox.launch import get_ready
     from autograder.store.folder import Course
 
     course = Course.open()
     course.require(name)
+    if not scheduler:
+        get_ready(jobs)
     from autograder.cli.progress import progress_bar
-    from autograder.cli.summary import summary
+    from autograder.cli.summary import summary, waiting_for
     from autograder.grading.batch import grade
     from autograder.store.book import standings
 
+    def say_who_is_left(slow: list[str]) -> None:
+        print(waiting_for(slow), flush=True)
+
     with progress_bar(f"Grading {name}") as progress:
-        run = grade(course, name, student or (), force, jobs, unconfined, scheduler, progress)
-    print(summary(name, run, standings(course, name)))
+        options = (student or (), force, jobs, unconfined, scheduler)
+        run = grade(course, name, *options, progress, on_slow=say_who_is_left)
+    print(summary(name, run, standings(course, name, known=run.left_alone)))
 
 
 @app.command()

@@ -34,6 +34,11 @@ def summary(name: str, run: Run, everyone: Sequence[Standing]) -> str:
     return _printable(lines + _to_mark(once_each(everyone)))
 
 
+def waiting_for(slow: Sequence[str]) -> str:
+    who = first_few(slow, LISTED)
+    return for_terminal(f"All other results are saved. Now running the slow code of {who}.")
+
+
 def after_accepting(name: str, settled: int, everyone: Sequence[Standing]) -> str:
     """With the causes that are left, since their handles may have changed."""
     lines = [

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from autograder.errors import UserError
 from autograder.extras import install_command
 from autograder.sandbox.job import MB
-from autograder.sandbox.launch import can_fork, die_with_parent
+from autograder.sandbox.launch import NICENESS, can_fork, die_with_parent
 
 Key = TypeVar("Key")
 Submit = Callable[[Any], Future[Any]]
@@ -80,14 +80,14 @@ def _core_count() -> int:
 def _begin(task: Callable[[Any], Any]) -> None:
     global _task
     _task = task
-    work_in_background(niceness=10)
+    work_in_background(NICENESS)
 
 
 def work_in_background(niceness: int) -> None:
     """For a pool's process. It ends with its parent, which alone answers Ctrl-C."""
     die_with_parent()
     if can_fork():
-        os.nice(niceness)  # pages that people are using come first
+        os.nice(niceness)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 

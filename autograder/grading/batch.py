@@ -1,9 +1,10 @@
 """Grade a class: whatever is new or changed, on every core, with one writer."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from autograder.digests import digest
+from autograder.engine.assignment import Assignment
 from autograder.errors import UserError
 from autograder.grading.changes import choose, is_current
 from autograder.grading.class_run import grade_students
@@ -29,6 +30,8 @@ class Run:
     unchanged: int
     moved: dict[str, tuple[float, float]]  # points before and after
     notes: list[str]
+    # Work that need not be read again to sum up the class. A long run has none: marks come in.
+    left_alone: dict[str, Work] = field(default_factory=dict)
 
 
 def grade(
@@ -40,7 +43,9 @@ def grade(
     unconfined: bool = False,
     scheduler: str | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
+    on_slow: Callable[[list[str]], object] = lambda students: None,
 ) -> Run:
+    """Slow work is run last. `on_slow` is told whose it is, once all other results are saved."""
     sandbox = sandbox_for(course, unconfined)
     limits = digest(sandbox.limits)
     with course.locked(), open_gradebook(course) as gradebook:
@@ -53,30 +58,46 @@ def grade(
         save_hidden_cases(course, assignment)
         book = Book(course, gradebook, name)
         works = book.read_many(chosen)
-        current = (
-            []
-            if force
-            else [
-                w for w in works.values() if is_current(course, name, w, assignment.digest, limits)
-            ]
-        )
+        current = []
+        if not force:
+            stored = (assignment.digest, limits)
+            current = [work for work in works.values() if is_current(course, name, work, *stored)]
         _note_file_stats(book, current)
         due = sorted(works.keys() - {work.student for work in current})
+        saved: list[str] = []
 
-        results = grade_students(course, assignment, sandbox, due, jobs, scheduler)
-        done = 0
-        for batch in _batches(results, len(due)):
-            # Gradebook first: if the files are then not written, their digests tell the next run.
-            with book.editing(list(batch)) as fresh:
-                for student, result in batch.items():
-                    take_result(book, assignment, limits, fresh[student], result)
-            for student, result in batch.items():
-                write_autograded(course, assignment, student, result)
-            done += len(batch)
-            progress(done, len(due))
+        def run_and_save(turn: list[str], slow: list[str] | None) -> None:
+            results = grade_students(course, assignment, sandbox, turn, jobs, scheduler, slow)
+            for batch in _batches(results):
+                _save(book, assignment, limits, batch)
+                saved.extend(batch)
+                progress(len(saved), len(due))
+
+        slow: list[str] = []
+        try:
+            if due:
+                run_and_save(due, slow if len(due) > BATCH else None)
+            if slow:
+                on_slow(sorted(slow))
+                run_and_save(sorted(slow), None)
+        except (UserError, OSError) as error:
+            if not saved:
+                raise
+            so_far = f"Results are saved for {len(saved)} of {len(due)}."
+            raise UserError(f"{error}\n{so_far} The next run grades the rest.") from error
         after = book.totals()
     moved = {s: (old, after[s]) for s, old in sorted(before.items()) if after.get(s, old) != old}
-    return Run(due, len(current), moved, notes)
+    left_alone = {w.student: w for w in current if not w.group} if len(due) <= BATCH else {}
+    return Run(due, len(current), moved, notes, left_alone)
+
+
+def _save(book: Book, assignment: Assignment, limits: str, batch: dict[str, Result]) -> None:
+    """Gradebook first: if the files are then not written, their digests tell the next run."""
+    with book.editing(list(batch)) as works:
+        for student, result in batch.items():
+            take_result(book, assignment, limits, works[student], result)
+    for student, result in batch.items():
+        write_autograded(book.course, assignment, student, result)
 
 
 def _note_file_stats(book: Book, current: list[Work]) -> None:
@@ -89,26 +110,19 @@ def _note_file_stats(book: Book, current: list[Work]) -> None:
                 work.grading.file_stats = stats[work.student]
 
 
-def _batches(results: Iterator[tuple[str, Result]], total: int) -> Iterator[dict[str, Result]]:
+def _batches(results: Iterator[tuple[str, Result]]) -> Iterator[dict[str, Result]]:
     """If the machine stops the run, what was finished still comes out, before the error."""
-    if not total:
-        return
     batch: dict[str, Result] = {}
-    finished = 0
     try:
         for student, result in results:
             batch[student] = result
-            finished += 1
             size = sum(len(file) for each in batch.values() for file in each.notebooks.values())
-            if len(batch) == BATCH or size > BATCH_BYTES:
+            if len(batch) == BATCH or size > BATCH_BYTES or result.stopped:
                 yield batch
                 batch = {}
-    except (UserError, OSError) as error:
+    except (UserError, OSError):
         if batch:
             yield batch
-        if not finished:
-            raise
-        saved = f"Results are saved for {finished} of {total}. The next run grades the rest."
-        raise UserError(f"{error}\n{saved}") from error
+        raise
     if batch:
         yield batch

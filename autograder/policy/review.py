@@ -35,7 +35,7 @@ def open_doubt(answer: Answer, manual_score: float | None, points: float) -> str
     if stale := _why_stale(answer, manual_score):
         return stale
     finding = _finding(answer, manual_score, points)
-    if answer.acceptance in (finding, replace(finding, doubt=None)):
+    if finding.doubt and answer.acceptance in (finding, replace(finding, doubt=None)):
         return None
     return finding.doubt
 

@@ -62,7 +62,8 @@ class Fork:
 
 @contextmanager
 def fork(sandbox: Sandbox, modules: Sequence[str]) -> Iterator[Fork]:
-    control = _warm_parent()
+    parent = _warm_parent()
+    control = parent.control
     request = json.dumps(asdict(sandbox) | {"modules": modules}, default=str).encode()
     ours, theirs = socket.socketpair()
     with ours:
@@ -73,7 +74,7 @@ def fork(sandbox: Sandbox, modules: Sequence[str]) -> Iterator[Fork]:
         except (ConnectionError, ValueError):
             _forget_parent()
             raise DidNotStart from None
-        adopter = None if sandbox.user is None else _local.parent.pid
+        adopter = None if sandbox.user is None else parent.process.pid
         process = Fork(pid, Path(folder), ours, control, adopter)
         try:
             ready, descriptors, *_ = socket.recv_fds(ours, 1, 1)
@@ -85,12 +86,18 @@ def fork(sandbox: Sandbox, modules: Sequence[str]) -> Iterator[Fork]:
             process.end()
 
 
-def _warm_parent() -> socket.socket:
-    """This thread's line to its own warm parent, which ends when the line closes."""
-    if getattr(_local, "pid", None) != os.getpid() or _local.parent.poll() is not None:
-        _local.pid, (_local.control, theirs) = os.getpid(), socket.socketpair()
+@dataclass(frozen=True)
+class WarmParent:
+    """It ends when the line to it closes."""
+
+    process: subprocess.Popen[bytes]
+    control: socket.socket
+
+    @classmethod
+    def start(cls) -> "WarmParent":
+        ours, theirs = socket.socketpair()
         with theirs:
-            _local.parent = subprocess.Popen(
+            process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "autograder.sandbox.parent", str(theirs.fileno())],
                 cwd="/",
                 env=environment(),
@@ -99,11 +106,46 @@ def _warm_parent() -> socket.socket:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-    return _local.control
+        return cls(process, ours)
+
+
+class Spares:
+    """Warm parents that were started ahead, for this process or its forks to take, one each."""
+
+    def __init__(self, count: int, niceness: int) -> None:
+        self.parents = [WarmParent.start() for _ in range(count)]
+        for parent in self.parents:
+            with suppress(OSError):  # it is that low already
+                os.setpriority(os.PRIO_PROCESS, parent.process.pid, niceness)
+        # Forks share a pipe, and only one of them can read each byte of it.
+        self.tickets, entrance = os.pipe()
+        os.write(entrance, bytes(range(count)))
+        os.close(entrance)
+
+    def take(self) -> WarmParent | None:
+        ticket = os.read(self.tickets, 1)
+        return self.parents[ticket[0]] if ticket else None
+
+
+_spares: Spares | None = None
+
+
+def start_spares(count: int, niceness: int) -> None:
+    global _spares
+    _spares = Spares(count, niceness)
+
+
+def _warm_parent() -> WarmParent:
+    """This thread's own."""
+    if getattr(_local, "owner", None) != os.getpid():
+        _local.parent = (_spares and _spares.take()) or WarmParent.start()
+        _local.owner = os.getpid()
+    return _local.parent
 
 
 def _forget_parent() -> None:
     """It has stopped answering, so the next run starts another."""
-    _local.control.close()
-    _local.parent.kill()
-    _local.parent.wait()
+    _local.owner = None
+    _local.parent.control.close()
+    _local.parent.process.kill()
+    _local.parent.process.wait()

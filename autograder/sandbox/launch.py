@@ -16,6 +16,7 @@ from typing import Protocol
 from autograder.sandbox.job import Sandbox
 
 FOLDER_PREFIX = "mlcourse-run-"
+NICENESS = 10  # of grading: pages that people are using come first
 # What Python needs to start, and no setting that changes how code runs, as PYTHONOPTIMIZE would.
 INHERITED = """
     HOME LANG LC_ALL LC_CTYPE TZ LD_LIBRARY_PATH OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
@@ -65,6 +66,14 @@ def launch(sandbox: Sandbox, modules: Sequence[str]) -> AbstractContextManager[P
     from autograder.sandbox.spawned import spawn
 
     return spawn(sandbox)
+
+
+def get_ready(jobs: int | None) -> None:
+    """Let the first workers' libraries load on another core, while this process loads its own."""
+    if can_fork():
+        from autograder.sandbox.forked import start_spares
+
+        start_spares(min(jobs or os.cpu_count() or 1, 2), NICENESS)
 
 
 def can_fork() -> bool:

@@ -178,7 +178,7 @@ class Shell(ZMQInteractiveShell):
                 sys.stdout.write(chunk.decode(errors="replace"))
         self.user_ns["_exit_code"] = process.returncode
 
-    def should_run_async(self, raw_cell: str, **options: Any) -> bool:  # type: ignore[override]
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
         """IPython compiles the cell to find out."""
         may_wait = "await" in raw_cell or "async" in raw_cell
         return may_wait and super().should_run_async(raw_cell, **options)

@@ -46,10 +46,14 @@ def open_book(course: Course, name: str) -> Iterator["Book"]:
         yield book
 
 
-def standings(course: Course, name: str) -> list[Standing]:
-    """Everyone in the gradebook or in `submitted/`, by id."""
+def standings(course: Course, name: str, known: dict[str, Work] | None = None) -> list[Standing]:
+    """Everyone in the gradebook or in `submitted/`, by id. `known` work is not read again."""
     with open_book(course, name) as book:
-        return book.standings()
+        if not known:
+            return book.standings()
+        others = {*book.students(), *book.groups.names} - known.keys()
+        works = known | book.read_many(sorted(others))
+        return book.standings_of({student: works[student] for student in sorted(works)})
 
 
 def is_storable(student: str) -> bool:

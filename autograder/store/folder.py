@@ -133,7 +133,7 @@ class Course:
                 "c.CourseDirectory.directory_structure takes just {nbgrader_step}, {student_id} "
                 f"and {{assignment_id}}, and is {layout!r}."
             ) from error
-        return Path(os.path.normpath(self.root / path))
+        return Path(os.path.normpath(os.path.join(self.root, path)))  # noqa: PTH118
 
     def assignments(self, step: Step = "source") -> list[str]:
         names = _folders_matching(self.path(step, "\0"))
@@ -195,5 +195,5 @@ def _folders_matching(pattern: Path) -> list[str]:
     name = re.compile(re.escape(str(pattern)).replace("\0", "(.+)"))
     wildcard = glob.escape(str(pattern)).replace("\0", "*")
     paths = glob.glob(wildcard, include_hidden=True)  # noqa: PTH207
-    found = (name.fullmatch(path) for path in paths if Path(path).is_dir())
+    found = (name.fullmatch(path) for path in paths if os.path.isdir(path))  # noqa: PTH112
     return sorted(match[1] for match in found if match)

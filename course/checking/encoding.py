@@ -15,18 +15,21 @@ from course.checking.formula import Formula
 from course.checking.frames import Column, Frame
 
 PLAIN_DTYPE = re.compile(r"[<>|]([biufcUS]\d+|[Mm]8\[([YMWDhms]|[mun]s)\])")
+AS_THEY_ARE = {type(None), bool, int, float, str}
 MAX_ALIKE_KEYS = 1024  # keys with one hash: filling a set takes time in their number squared
 
 
 def pack(value: Any) -> Any:
     """`value` in JSON's own types. A dataclass with no tag, such as a suite, becomes a dict."""
+    if type(value) in AS_THEY_ARE:  # the usual case
+        return value
     if isinstance(value, np.ndarray):
         if value.dtype.hasobject:
             return {"$objects": [value.shape, pack(list(value.flat))]}
         return {"$array": _pack_array(value)}
     if isinstance(value, np.generic):  # before float, which np.float64 is too
         return {"$scalar": _pack_array(np.asarray(value))}
-    if value is None or isinstance(value, (str, int, float)):
+    if isinstance(value, (str, int, float)):
         return value
     if isinstance(value, list):
         return [pack(item) for item in value]

@@ -242,8 +242,8 @@ def test_a_worker_that_is_killed_is_run_again(grader, monkeypatch, victim, step)
     def killing(worker, *given):
         steps.append(given)
         if len(steps) == step:
-            pid = worker.process.pid if victim == "worker" else forked._local.parent.pid
-            os.kill(pid, signal.SIGKILL)
+            process = worker.process if victim == "worker" else forked._warm_parent().process
+            os.kill(process.pid, signal.SIGKILL)
         return run(worker, *given)
 
     monkeypatch.setattr(Worker, "run", killing)
