@@ -25,7 +25,7 @@ from autograder.sandbox.job import MB, Limits
 from autograder.sandbox.launch import FOLDER_PREFIX, die_with_parent
 from autograder.sandbox.libc import libc
 from autograder.sandbox.shell import Shell
-from autograder.sandbox.worker import work
+from autograder.sandbox.worker import note_imports, work
 
 PR_SET_CHILD_SUBREAPER = 36
 # Memory that is reserved but never touched costs nothing, so `watch` counts only what is resident.
@@ -37,6 +37,7 @@ def serve(control: socket.socket) -> None:
         libc("prctl", PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # adopt the worker's orphans
     tempfile.tempdir = os.environ["TMPDIR"]  # even if it is full, when Python would pick another
     shell = Shell.start()
+    noted = 0  # modules
     while True:
         message, descriptors, *_ = socket.recv_fds(control, 2**16, 1)
         if not descriptors:
@@ -48,6 +49,9 @@ def serve(control: socket.socket) -> None:
         confinement = None
         if request["confined"]:
             confinement = _prepare(tuple(request["limits"]["readable"]), tuple(request["secrets"]))
+        if len(sys.modules) != noted:
+            note_imports()
+            noted = len(sys.modules)
         gc.freeze()  # or a worker's first collection would copy every page
         with tempfile.TemporaryDirectory(prefix=FOLDER_PREFIX, ignore_cleanup_errors=True) as name:
             folder = Path(name).resolve()

@@ -78,11 +78,12 @@ def spawn(sandbox: Sandbox) -> Iterator[Spawn]:
 
 def _be_the_worker() -> None:
     from autograder.sandbox.shell import Shell
-    from autograder.sandbox.worker import work
+    from autograder.sandbox.worker import note_imports, work
 
     address, password, folder, sandbox = json.loads(os.environ.pop("MLCOURSE_WORKER"))
     with socket.create_connection(tuple(address)) as channel:
         shell = Shell.start()
+        note_imports()
         channel.sendall(password.encode())
         work(shell, channel, Path(folder), sandbox["place"], Limits(**sandbox["limits"]))
 

@@ -5,14 +5,16 @@ import signal
 import site
 import socket
 import sys
+from collections import defaultdict
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import numpy.ma  # NumPy would import these two only when each worker asks for them
+import numpy.ma  # NumPy would import these only when each worker asks for them
 import numpy.random
+import numpy.typing
 
 from autograder.sandbox.diagnosis import MAX_FAILURES
 from autograder.sandbox.job import COURSE, HOME, MB, Calls, Code, Failure, Limits, Origin
@@ -22,6 +24,14 @@ from course.checking.inquiry import inquire
 from course.checking.kinds import read_suite
 from course.checking.plain import dumps, loads
 from course.checking.suite import Suite
+
+_imported: dict[str, set[str]] = defaultdict(set)  # the modules' names, by their package
+
+
+def note_imports() -> None:
+    """Before a fork, since afterwards each page that this reads would have to be copied."""
+    for name in sys.modules:
+        _imported[name.partition(".")[0]].add(name)
 
 
 def work(shell: Shell, channel: socket.socket, folder: Path, place: str, limits: Limits) -> None:
@@ -132,8 +142,9 @@ def _forget_shadowed_packages() -> None:
     local = {path.stem for path in here if path.suffix == ".py"}
     local |= {path.name for path in here if (path / "__init__.py").exists()}
     shadowed = (local - sys.stdlib_module_names - {"__main__"}) | {"autograder"}
-    for name in [name for name in sys.modules if name.partition(".")[0] in shadowed]:
-        del sys.modules[name]
+    for package in shadowed:
+        for name in _imported[package]:
+            sys.modules.pop(name, None)
 
 
 def _can_list(folder: str) -> bool:

@@ -5,11 +5,15 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+from IPython.core.inputtransformer2 import TransformerManager
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.sandbox.job import Code, Limits, Sandbox
 from autograder.sandbox.run import run
+from autograder.sandbox.shell import _Transformer
 from course.disk import write_files
 
 FILES = {
@@ -211,3 +215,18 @@ def test_what_differs_is_not_put_down_to_the_student(both, cell):
     theirs, ours, result = both[cell]
     assert not theirs[2], "the cell must work in a kernel"
     assert ours == theirs or not result.failures[0].origin.ordinary
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from([*"%!?,;/=\\\n \t\f\r()#'", "a", "ls", "\n  ", "if a:"]), max_size=9)
+)
+def test_the_short_cut_for_plain_python_misses_no_magic(pieces):
+    def transformed(manager):
+        try:
+            return manager.transform_cell("".join(pieces))
+        except Exception as error:
+            return type(error)
+
+    assume(isinstance(expected := transformed(TransformerManager()), str))
+    assert transformed(_Transformer()) == expected
