@@ -3,15 +3,15 @@
 import atexit
 import gc
 import sys
+from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 
 
 def start_quickly() -> None:
-    # jsonschema would spend 0.8 s compiling this optional grammar, which no notebook needs.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # nbgrader's `__init__` only loads its Jupyter server extensions. Its modules work without it.
-    if spec := find_spec("nbgrader"):
-        sys.modules.setdefault("nbgrader", module_from_spec(spec))
+    if "nbgrader" not in sys.modules and (spec := find_spec("nbgrader")):
+        sys.modules["nbgrader"] = package = module_from_spec(spec)
+        vars(package)["__version__"] = import_module("nbgrader._version").__version__
     # Imports make many objects that never die. Don't keep searching them for garbage.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -89,12 +89,12 @@ class Receipts:
                 ]
                 await asyncio.gather(*runs, return_exceptions=True)
 
-    async def of(self, name: str, student: str, upload: Upload, seconds: float) -> Receipt | None:
+    async def of(self, name: str, upload: Upload, seconds: float) -> Receipt | None:
         """Start on it if need be, and wait so long for a first result."""
         receipt = upload.receipt()
         if upload not in self._under_way and (receipt is None or receipt.provisional):
             self._under_way[upload] = asyncio.Event()
-            self._tasks.add(task := asyncio.create_task(self._make(name, student, upload)))
+            self._tasks.add(task := asyncio.create_task(self._make(name, upload)))
             task.add_done_callback(self._tasks.discard)
         if receipt is None:
             try:
@@ -110,22 +110,22 @@ class Receipts:
             lane.pool.shutdown(cancel_futures=True)
         self._folder.cleanup()
 
-    async def _make(self, name: str, student: str, upload: Upload) -> None:
+    async def _make(self, name: str, upload: Upload) -> None:
         try:
             assignment = await asyncio.to_thread(self._assignment, name)
-            uploads = Inbox(self.course, name).of(student)
+            inbox = Inbox(self.course, name)
+            uploads = inbox.of(upload.student)
             uploads = uploads[: uploads.index(upload) + 1]
             receipt = await self._quick.run(_receipt, assignment, _quick(self.sandbox), uploads)
             if receipt.cut_short:
                 await asyncio.to_thread(upload.keep, replace(receipt, provisional=True))
                 self._under_way[upload].set()
-                inbox = Inbox(self.course, name)
                 receipt = await self._slow.run(
-                    _unless_replaced, inbox, student, assignment, self.sandbox, uploads
+                    _unless_replaced, inbox, assignment, self.sandbox, uploads
                 )
             await asyncio.to_thread(upload.keep, receipt)
         except Exception as error:  # the upload is safe, and its page tries again
-            log.error("No receipt for %s on %s: %r", student, name, error)
+            log.error("No receipt for %s on %s: %r", upload.student, name, error)
         finally:
             self._under_way.pop(upload).set()
 
@@ -183,10 +183,8 @@ def _receipt(saved: Path, sandbox: Sandbox | None, uploads: list[Upload]) -> Rec
     return Receipt(not_run="this server can't run students' code safely")
 
 
-def _unless_replaced(
-    inbox: Inbox, student: str, saved: Path, sandbox: Sandbox, uploads: list[Upload]
-) -> Receipt:
+def _unless_replaced(inbox: Inbox, saved: Path, sandbox: Sandbox, uploads: list[Upload]) -> Receipt:
     """Or one student could fill the slow lane."""
-    if inbox.of(student)[-1] != uploads[-1]:
+    if inbox.of(uploads[-1].student)[-1] != uploads[-1]:
         return Receipt(not_run="it needed more time, and you have handed in again since")
     return _receipt(saved, sandbox, uploads)

@@ -85,21 +85,21 @@ def students_app(
     async def assignment(request: Request, student: Student, name: str) -> Response:
         status = await run_in_threadpool(office.status, name, student)
         if status.uploads:
-            await receipts.of(name, status.uploads[-1].student, status.uploads[-1], seconds=2)
+            await receipts.of(name, status.uploads[-1], seconds=2)
         return await run_in_threadpool(page, "assignment", request, status=status, words=words)
 
     @app.post("/assignment")
     async def upload(request: Request, student: Student, name: str, file: UploadFile) -> Response:
         content, time = await file.read(), request.state.arrived
         kept = await run_in_threadpool(office.hand_in, name, student, content, time)
-        await receipts.of(name, student, kept, seconds=0)
+        await receipts.of(name, kept, seconds=0)
         return RedirectResponse(f"assignment?{urlencode({'name': name})}", 303)
 
     @app.post("/api/hand-in/{name}")
     async def hand_in(request: Request, student: Student, name: str) -> Response:
         content, time = await request.body(), request.state.arrived
         kept = await run_in_threadpool(office.hand_in, name, student, content, time)
-        receipt = await receipts.of(name, student, kept, WAIT)
+        receipt = await receipts.of(name, kept, WAIT)
         late = None
         with suppress(UserError):  # the work is safe, whatever is wrong with the gradebook
             late = await run_in_threadpool(office.is_late, name, student, kept.time)
