@@ -43,13 +43,17 @@ class _MemoryBased(BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Remember the examples `X` (n, d) and their targets `y`."""
         classifies = is_classifier(self)
-        rows, y = validate_data(self, X, y, multi_output=not classifies)
+        # The index refuses NaN and infinity itself, but these metrics work on X before it does.
+        check_now = self.metric in ("seuclidean", "mahalanobis")
+        rows, targets = validate_data(
+            self, X, y, multi_output=not classifies, ensure_all_finite=check_now
+        )
         self._check_parameters(len(rows))
         if classifies:
-            check_classification_targets(y)
-            self.classes_, self.targets_ = np.unique(y, return_inverse=True)
+            _check_labels(targets)
+            self.classes_, self.targets_ = np.unique(targets, return_inverse=True)
         else:
-            self.targets_ = check_array(y, dtype=float, ensure_2d=False, input_name="y")
+            self.targets_ = check_array(targets, dtype=float, ensure_2d=False, input_name="y")
         self.index_ = build_index(rows, self.metric, self.p, self.metric_params)
         return self
 
@@ -82,9 +86,8 @@ class _KNN(_MemoryBased):
     ) -> Any:
         """The distances and indices, each (m, k), of each query's neighbours, nearest first."""
         queries = self._queries(X)
-        found = self.index_.nearest(
-            queries, self.n_neighbors if n_neighbors is None else n_neighbors
-        )
+        k = self.n_neighbors if n_neighbors is None else n_neighbors
+        found = self.index_.nearest(queries, k)
         return found if return_distance else found[1]
 
     def _check_parameters(self, n: int) -> None:
@@ -279,6 +282,12 @@ class LinearRegression(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """Shape (m,), or (m, outputs) if y had two axes."""
         check_is_fitted(self)
         return validate_data(self, X, reset=False) @ self.coef_.T + self.intercept_
+
+
+def _check_labels(y: Vector) -> None:
+    are_class_numbers = y.dtype.kind in "iu" and np.ptp(y) < len(y) // 2
+    if not are_class_numbers:  # those always pass, and on small data the check is most of a fit
+        check_classification_targets(y)
 
 
 def _check_neighbours(k: int, n: int) -> None:

@@ -3,15 +3,18 @@
 A quick method proposes a few candidates for each query, with a floor: a distance that no other
 row is below. The candidates are measured in float64. If the k-th is under the floor, the answer
 is proved; if not, the query goes round again with a longer shortlist, at worst with every row.
+Some methods also bound each candidate's distance, which can settle its place without measuring.
 `methods.py` chooses the method.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from course.arrays import Matrix, Vector
-from course.search.methods import TREE_FEATURES, Methods, Plan
-from course.search.shortlists import clear_winners
+from course.search.methods import Methods, Plan
+from course.search.shortlists import Shortlist
 from course.search.space import Space, table
 from course.search.threads import map_blocks
 
@@ -26,6 +29,16 @@ def nearest(X_train: ArrayLike, queries: ArrayLike, k: int, p: float = 2) -> tup
     (array([[1., 5.]]), array([[2, 0]]))
     """
     return Index(X_train, p).nearest(queries, k)
+
+
+@dataclass(frozen=True)
+class _Job:
+    """The queries of one search, and the answers (m, k) that its rounds fill in."""
+
+    queries: Matrix
+    distances: Matrix
+    indices: Matrix
+    members_only: bool  # then `distances` need only be good enough to tell the k from the rest
 
 
 class Index:
@@ -45,23 +58,12 @@ class Index:
 
     def nearest(self, queries: ArrayLike, k: int) -> tuple[Matrix, Matrix]:
         """As the function `nearest`."""
-        return self._search(self._checked(queries, k), int(k))
+        job = self._search(self._checked(queries, k), int(k), members_only=False)
+        return job.distances, job.indices
 
     def members(self, queries: ArrayLike, k: int) -> Matrix:
-        """The indices that `nearest` gives, in any order. On small inputs that saves measuring."""
-        points = self._checked(queries, k)
-        k = int(k)
-        if not self._can_skip_measuring(len(points), k):
-            return self._search(points, k)[1]
-        indices, unclear = clear_winners(self.space.rows, points.astype(float, copy=False), k)
-        if len(unclear):
-            indices[unclear] = self._search(points[unclear], k)[1]
-        return indices
-
-    def _can_skip_measuring(self, queries: int, k: int) -> bool:
-        n, d = self.space.rows.shape
-        euclidean = self.space.p == 2 and self.space.stretch is None
-        return euclidean and d > TREE_FEATURES and k < n and self._methods.is_small(queries)
+        """The indices that `nearest` gives, in any order. That saves most of the measuring."""
+        return self._search(self._checked(queries, k), int(k), members_only=True).indices
 
     def _checked(self, queries: ArrayLike, k: int) -> Matrix:
         queries = table("queries", queries)
@@ -74,48 +76,43 @@ class Index:
             )
         return queries
 
-    def _search(self, queries: Matrix, k: int) -> tuple[Matrix, Matrix]:
-        distances = np.empty((len(queries), k))
-        indices = np.empty((len(queries), k), np.intp)
+    def _search(self, queries: Matrix, k: int, members_only: bool) -> _Job:
+        shape = (len(queries), k)
+        job = _Job(queries, np.empty(shape), np.empty(shape, np.intp), members_only)
         plan = self._methods.first_plan(len(queries), k)
         # Queries near each other visit the same part of a tree, which then stays in the cache.
         pending = queries[:, 0].argsort()
         index = self
         looked_for_copies = False
         while len(pending):
-            unproved = index._round(plan, queries, pending, distances, indices)
+            unproved = index._round(job, plan, pending)
             plan = plan.after(asked=len(pending), unproved=len(unproved))
             pending = unproved
             # Copies of one row tie for ever. Finding them pays once the next round would cost more.
             if not looked_for_copies and len(pending) * plan.width > 4 * len(self.space.rows):
                 index = self._without_spare_copies(k)
                 looked_for_copies = True
-        return distances, indices
+        return job
 
-    def _round(
-        self, plan: Plan, queries: Matrix, pending: Vector, distances: Matrix, indices: Matrix
-    ) -> Vector:
-        """Fill in the pending rows of `distances` and `indices`. Return those not proved right."""
+    def _round(self, job: _Job, plan: Plan, pending: Vector) -> Vector:
+        """Answer the pending queries. Return those whose answers are not proved right."""
         method = self._methods.choose(plan, len(pending))
 
         def answer(block: slice) -> Vector:
             asked = pending[block]
-            points = queries.take(asked, 0).astype(float, copy=False)
-            candidates, floor = method.shortlist(self.space.place(points), plan.width)
-            lengths, rows = self._closest(points, candidates, plan.k)
-            distances[asked] = lengths
-            indices[asked] = self._numbers[rows]
-            another_may_be_as_near = lengths[:, -1] >= floor - self.space.blur(points)
+            points = job.queries.take(asked, 0).astype(float, copy=False)
+            shortlist = method.shortlist(self.space.place(points), plan.width)
+            blur = self.space.blur(points)
+            lengths, unsettled = _estimates(shortlist, blur, plan.k, job.members_only)
+            owners = unsettled.nonzero()[0]
+            lengths[unsettled] = self.space.measure(points, owners, shortlist.candidates[unsettled])
+            lengths, rows = _closest(lengths, shortlist.candidates, plan.k)
+            job.distances[asked] = lengths
+            job.indices[asked] = self._numbers[rows]
+            another_may_be_as_near = lengths[:, -1] >= shortlist.floor - blur
             return asked[another_may_be_as_near]
 
         return np.concatenate(map_blocks(answer, len(pending), method.block_size))
-
-    def _closest(self, points: Matrix, candidates: Matrix, k: int) -> tuple[Matrix, Matrix]:
-        """The exact distances and the rows of each point's k nearest candidates."""
-        # NumPy orders complex numbers by real part, then imaginary: so by distance, then by row.
-        pairs = self.space.measure(points, candidates) + 1j * candidates
-        pairs.sort()
-        return pairs.real[:, :k], pairs.imag[:, :k].astype(np.intp)
 
     def _without_spare_copies(self, k: int) -> "Index":
         """After the k-th copy of a row, no other can be among anyone's k nearest."""
@@ -130,3 +127,27 @@ class Index:
         index = Index(rows[kept], self.space.p, self.space.stretch)
         index._numbers = kept
         return index
+
+
+def _estimates(
+    shortlist: Shortlist, blur: Vector, k: int, members_only: bool
+) -> tuple[Matrix, Matrix]:
+    """A lower bound on each candidate's distance, and whether it has to be measured instead."""
+    if shortlist.bounds is None:
+        return np.zeros(shortlist.candidates.shape), np.ones(shortlist.candidates.shape, bool)
+    at_least = shortlist.bounds[0] - blur[:, None]
+    at_most = shortlist.bounds[1] + blur[:, None]
+    is_out = at_least > at_most[:, :k].max(axis=1, keepdims=True)  # k others are nearer
+    if not members_only:
+        return at_least, ~is_out
+    best_of_rest = np.minimum(at_least[:, k:].min(axis=1, initial=np.inf), shortlist.floor - blur)
+    is_in = at_most < best_of_rest[:, None]  # only the first k can be as near
+    return at_least, ~is_in & ~is_out
+
+
+def _closest(lengths: Matrix, candidates: Matrix, k: int) -> tuple[Matrix, Matrix]:
+    """The k lowest lengths of each query, and their rows."""
+    # NumPy orders complex numbers by real part, then imaginary: so by distance, then by row.
+    pairs = lengths + 1j * candidates
+    pairs.sort()
+    return pairs.real[:, :k], pairs.imag[:, :k].astype(np.intp)

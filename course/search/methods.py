@@ -1,24 +1,26 @@
 """Which way to shortlist is the quickest. Nothing here can change an answer, only its cost."""
 
 import platform
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from course.arrays import Matrix
 from course.search.scans import CoarseScan, Scan
-from course.search.shortlists import Shortlist, by_product, by_table, everything
+from course.search.shortlists import Product, Shortlist, by_largest_gap, by_table, everything
 from course.search.space import Space
 from course.search.threads import CACHED, cores
 from course.search.trees import LargeTree, Tree
 
 TREE_FEATURES = 6  # with more, a tree is slower than a scan
 LARGE_TREE = 20_000  # rows
-COARSE_FEATURES = 64  # with fewer, int16 saves less than its longer shortlists cost
 SMALL = 2e8  # rows × queries × (features + 64) that are not worth starting a compiler for
 SCAN_STEP = 64  # the compiled scan is given a multiple of this many queries
+WIDE = 64  # features from which a matrix product costs more than looking through its scores
 PRODUCT = 2**22  # scores that one matrix product may make
 X86 = platform.machine() in ("x86_64", "AMD64")
 
@@ -40,16 +42,17 @@ class Plan:
     k: int
     width: int  # candidates for each query
     uncompiled: bool  # there is no compiler, or the search is too little work to start it for
-    rough: bool  # lose some precision: quickest on most data, but it proves fewer answers
+    rough: bool  # half the bits (int16 scan, float32 product): quicker, but proves fewer answers
+    round: int = 1
 
     def after(self, asked: int, unproved: int) -> "Plan":
         """The plan for those queries that this round could not prove."""
-        proved_most = unproved < asked / 2
-        return Plan(self.k, 4 * self.width, self.uncompiled, rough=self.rough and proved_most)
+        rough = self.rough and unproved < asked / 8
+        return replace(self, width=4 * self.width, rough=rough, round=self.round + 1)
 
 
 class Method(NamedTuple):
-    shortlist: Shortlist
+    shortlist: Callable[[Matrix, int], Shortlist]  # of some queries, and of some width
     block_size: int  # how many queries to give it at once
 
 
@@ -60,22 +63,18 @@ class Methods:
         self.rows = space.placed
         self.p = space.p
         self.n, self.d = space.rows.shape
-
-    def is_small(self, queries: int) -> bool:
-        return max(queries, 8) * self.n * (self.d + 64) <= SMALL
+        self.stretched = space.stretch is not None
 
     def first_plan(self, queries: int, k: int) -> Plan:
-        uncompiled = self.is_small(queries) or not has_numba()
-        coarse_scan_pays = self.d >= COARSE_FEATURES and X86
-        rough = self.p == 2 and (uncompiled or coarse_scan_pays)
-        # The less precise a method is, the more candidates it needs beyond the k-th.
-        if uncompiled or self.d <= TREE_FEATURES:  # float64
-            spare = 1
-        elif rough:  # int16
-            spare = 3 + k // 4
-        else:  # float32
-            spare = 2
-        return Plan(k, k + spare, uncompiled, rough)
+        is_small = max(queries, 8) * self.n * (self.d + 64) <= SMALL
+        uncompiled = is_small or not has_numba()
+        if self.d <= TREE_FEATURES:
+            return Plan(k, k + 1, uncompiled, rough=False)
+        if self.p == 2 and uncompiled and self.d >= WIDE:
+            return Plan(k, k + 4, uncompiled, rough=True)
+        if self.p == 2 and not uncompiled and X86:
+            return Plan(k, k + 5 + k // 8, uncompiled, rough=True)
+        return Plan(k, k + 2, uncompiled, rough=False)
 
     def choose(self, plan: Plan, queries: int) -> Method:
         if 2 * plan.width > self.n:  # a shortlist would leave out too little to pay
@@ -84,12 +83,22 @@ class Methods:
             return self._by_tree(plan)
         if self.p not in (1, 2, np.inf):  # the scans know no other order
             return self._every_row()
-        if plan.uncompiled and plan.rough:
-            return Method(partial(by_product, self._float_rows), PRODUCT // self.n)
-        scan_has_failed = plan.width > 256 + 16 * plan.k  # round after round, on many near ties
-        if plan.uncompiled or scan_has_failed:
-            return Method(partial(by_table, self._float_rows, self.p, plan.k), 4 * CACHED // self.n)
-        return self._by_scan(plan, queries)
+        if self._too_many_ties(plan):
+            return self._by_table(plan)
+        # A scan keeps each shortlist sorted, at a cost that grows as the square of its width.
+        scan_pays = 4 * plan.width**2 < self.n * (self.d + 64)
+        if scan_pays and not plan.uncompiled:
+            return self._by_scan(plan, queries)
+        if self.p == 2:
+            return self._by_product(plan)
+        return self._by_table(plan)
+
+    def _too_many_ties(self, plan: Plan) -> bool:
+        """Whether a table of all distances is now quicker than yet another, wider round."""
+        # Under L∞ most rows can tie, so it gets a second round only if that is cheap.
+        if self.p == np.inf and plan.round > 1:
+            return plan.round > 2 or plan.width > self.n // 128
+        return plan.round > 3
 
     def _every_row(self) -> Method:
         return Method(partial(everything, self.n), CACHED // max(self.n, self.d))
@@ -100,12 +109,32 @@ class Methods:
             return Method(self._tree.shortlist, block_size)
         return Method(self._large_tree.shortlist, block_size)
 
+    def _by_table(self, plan: Plan) -> Method:
+        block_size = 2 * CACHED // self.n
+        if self.p == np.inf and not self.stretched:
+            return Method(partial(by_largest_gap, self._float_rows, plan.k), block_size)
+        return Method(partial(by_table, self._float_rows, self.p, plan.k), block_size)
+
+    def _by_product(self, plan: Plan) -> Method:
+        product = self._rough_product if plan.rough else self._product
+        # Scores are best kept in the cache, but each block of queries has to read every row.
+        block_size = max(4 * CACHED // self.n, 128)
+        return Method(product.shortlist, min(block_size, PRODUCT // self.n))
+
     def _by_scan(self, plan: Plan, queries: int) -> Method:
         scan = self._coarse_scan if plan.rough else self._scan
-        # Four blocks for each core share the work evenly, and a block's shortlists fit the cache.
-        wanted = min(queries // (4 * cores()), CACHED // plan.width, 512)
-        steps = max(1, wanted // SCAN_STEP)
-        return Method(scan.shortlist, steps * SCAN_STEP)
+        # The cores get as many blocks each, and a block's shortlists fit the cache.
+        largest = max(SCAN_STEP, min(CACHED // plan.width, 512))
+        blocks = cores() * ceil(queries / cores() / largest)
+        return Method(scan.shortlist, SCAN_STEP * ceil(queries / blocks / SCAN_STEP))
+
+    @cached_property
+    def _product(self) -> Product:
+        return Product(self.rows, np.float64)
+
+    @cached_property
+    def _rough_product(self) -> Product:
+        return Product(self.rows, np.float32)
 
     @cached_property
     def _float_rows(self) -> Matrix:
@@ -124,5 +153,5 @@ class Methods:
         return Scan(self.rows, self.p)
 
     @cached_property
-    def _coarse_scan(self) -> Scan:
-        return CoarseScan(self.rows, self.p)
+    def _coarse_scan(self) -> CoarseScan:
+        return CoarseScan(self.rows)

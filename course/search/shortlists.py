@@ -1,60 +1,105 @@
-"""What a shortlist is, and the ways to make one that need nothing built.
+"""What a shortlist is, and the ways to make one that need no compiler and no tree."""
 
-Given m queries and a width, a shortlist returns candidates (m, width) in any order, and for each
-query a floor (m,) that the distance to every other row is certain to reach.
-"""
-
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from course.arrays import Matrix, Vector
 
-Shortlist = Callable[[Matrix, int], tuple[Matrix, Vector]]
-
-FLOAT64 = np.finfo(float)
 DOUBT = 1 - 1e-9  # added up in another order, a distance can differ in the last digits
+FEW = 12  # so many lowest scores are quicker to pick one by one than to partition
 
 
-def everything(n: int, queries: Matrix, width: int) -> tuple[Matrix, Vector]:
+class Shortlist(NamedTuple):
+    """What a quick method finds for m queries."""
+
+    candidates: Matrix  # (m, width) rows; any order is right, and nearest first is quickest
+    floor: Vector  # no other row is nearer; infinite if no other can be among the k nearest
+    bounds: tuple[Matrix, Matrix] | None = None  # the least and most for each one's distance
+
+
+def everything(n: int, queries: Matrix, width: int) -> Shortlist:
     """All n rows, whatever the width."""
-    return np.tile(np.arange(n), (len(queries), 1)), np.full(len(queries), np.inf)
+    return Shortlist(np.tile(np.arange(n), (len(queries), 1)), np.full(len(queries), np.inf))
 
 
-def by_product(rows: Matrix, queries: Matrix, width: int) -> tuple[Matrix, Vector]:
-    """`Scan`'s Euclidean score in float64, with nothing to prepare. Poor far from the origin."""
-    scores, error = _product(rows, queries)
-    found, worst = _lowest(scores, width)
-    return found, np.sqrt(np.maximum(worst + np.vecdot(queries, queries) - error, 0))
+class Product:
+    """Euclidean distances from one matrix product, as |x|² - 2 x·q + |q|². Poor far from 0.
+
+    Numbers too large for `dtype` overflow, which makes the error infinite and proves nothing.
+    """
+
+    @np.errstate(over="ignore")
+    def __init__(self, rows: Matrix, dtype: type) -> None:
+        self.rows: Matrix = rows.astype(dtype, copy=False)
+        self.half_squares = np.vecdot(self.rows, self.rows) / 2
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def shortlist(self, queries: Matrix, width: int) -> Shortlist:
+        points = queries.astype(self.rows.dtype, copy=False)
+        products = points @ self.rows.T
+        found, scores = _lowest(np.subtract(self.half_squares, products, out=products), width + 1)
+        own_squares = np.vecdot(points, points)[:, None]
+        squares = 2 * scores.astype(float) + own_squares
+        error = self._error(sizes=2 * self.half_squares.max() + own_squares)
+        at_least, at_most = np.sqrt(np.fmax(squares - error, 0)), np.sqrt(squares + error)
+        return Shortlist(found[:, :-1], at_least[:, -1], (at_least[:, :-1], at_most[:, :-1]))
+
+    def _error(self, sizes: Matrix) -> Matrix:
+        """The most that rounding can change a squared distance, where |x|² + |q|² ≤ `sizes`."""
+        number = np.finfo(self.rows.dtype)
+        roundings = self.rows.shape[1] + 48  # the sums here, and those of the exact distance
+        error = np.expm1(roundings * number.eps) * sizes + roundings * number.tiny
+        return np.where(sizes < number.max / 4, error, np.inf)
 
 
-def clear_winners(rows: Matrix, queries: Matrix, k: int) -> tuple[Matrix, Vector]:
-    """The k best by that score, and the queries whose next best is too close to call."""
-    scores, error = _product(rows, queries)
-    found, runner_up = _lowest(scores, k + 1)
-    last = np.take_along_axis(scores, found[:, :k], axis=1).max(axis=1)
-    return found[:, :k], np.flatnonzero(runner_up - last <= 2 * error)
+def by_table(rows: Matrix, p: float, k: int, queries: Matrix, width: int) -> Shortlist:
+    """From SciPy's table of all distances. It widens to all that may tie for the k-th place."""
+    table = _table(queries, rows, p)
+    in_reach = table * DOUBT <= _kth_lowest(table, k)
+    width = max(width, in_reach.sum(axis=1).max())
+    if width >= len(rows):
+        return everything(len(rows), queries, width)
+    found, distances = _lowest(table, width + 1)
+    return Shortlist(found[:, :-1], distances[:, -1] * DOUBT)
 
 
-def _product(rows: Matrix, queries: Matrix) -> tuple[Matrix, Vector]:
-    """Squared distances less each query's own square, and how far from exact they may be."""
-    rows, terms = np.asarray(rows, float), 4 * (rows.shape[1] + 8)
-    squares, scores = np.vecdot(rows, rows), queries @ rows.T
-    scores *= -2
-    scores += squares
-    sizes = squares.max() + np.vecdot(queries, queries)
-    return scores, terms * (FLOAT64.eps * sizes + FLOAT64.tiny)
+def by_largest_gap(rows: Matrix, k: int, queries: Matrix, width: int) -> Shortlist:
+    """The k nearest under L∞. It adds nothing up, so SciPy's table is exact, and settles ties."""
+    table = _table(queries, rows, np.inf)
+    if k <= FEW:
+        found = _one_by_one(table, k)[0]
+    else:
+        kth = _kth_lowest(table, k)
+        ranks = np.add(table >= kth, table > kth, dtype=np.int8)  # 0 nearer, 1 tied, 2 further
+        found = ranks.argsort(kind="stable")[:, :k]
+    return Shortlist(found, np.full(len(queries), np.inf))
 
 
-def by_table(rows: Matrix, p: float, k: int, queries: Matrix, width: int) -> tuple[Matrix, Vector]:
-    """From SciPy's table of all distances, as many rows as may tie for the k-th place."""
+def _table(queries: Matrix, rows: Matrix, p: float) -> Matrix:
     from scipy.spatial.distance import cdist
 
-    table = cdist(queries, rows, "minkowski", p=p)
-    in_reach = table * DOUBT <= np.partition(table, k - 1)[:, k - 1, None]
-    return _lowest(table, in_reach.sum(axis=1).max())[0], np.full(len(queries), np.inf)
+    return cdist(queries, rows, "minkowski", p=p)
 
 
-def _lowest(scores: Matrix, width: int) -> tuple[Matrix, Vector]:
-    found = scores.argpartition(width - 1)[:, :width]
-    return found, scores[np.arange(len(scores)), found[:, -1]]
+def _kth_lowest(table: Matrix, k: int) -> Matrix:
+    return np.partition(table, k - 1)[:, k - 1, None]
+
+
+def _lowest(scores: Matrix, count: int) -> tuple[Matrix, Matrix]:
+    """The columns and values of each row's lowest scores, the highest last. Spoils `scores`."""
+    if count <= FEW:
+        return _one_by_one(scores, count)
+    found = scores.argpartition(count - 1)[:, :count]
+    return found, np.take_along_axis(scores, found, axis=1)
+
+
+def _one_by_one(scores: Matrix, count: int) -> tuple[Matrix, Matrix]:
+    """As `_lowest`, and of equal scores the first column comes first."""
+    each = np.arange(len(scores))
+    found, values = np.empty((len(scores), count), np.intp), np.empty((len(scores), count))
+    for place in range(count):
+        found[:, place] = best = scores.argmin(axis=1)
+        values[:, place] = scores[each, best]
+        scores[each, best] = np.inf
+    return found, values

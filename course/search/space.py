@@ -14,7 +14,8 @@ def table(name: str, values: ArrayLike) -> Matrix:
     """Checked rows. Pixels and float32 keep their type, since float64 would be a large copy."""
     try:
         rows = np.asarray(values, order="C")
-        if rows.dtype.kind not in "iu" and rows.dtype != np.float32:
+        is_whole = rows.dtype.kind in "iu" and rows.dtype.isnative
+        if not is_whole and rows.dtype != np.float32:
             rows = rows.astype(float, copy=False)
     except (TypeError, ValueError):
         raise ValueError(f"{name} must be rows of numbers, with none missing.") from None
@@ -22,8 +23,11 @@ def table(name: str, values: ArrayLike) -> Matrix:
         raise ValueError(f"{name} is empty.")
     if rows.ndim != 2:
         raise ValueError(f"{name} must have a row per example, but its shape is {rows.shape}.")
-    if not -LARGEST < float(rows.min()) <= float(rows.max()) < LARGEST:
-        raise ValueError(f"{name} contains NaN, infinity or a number beyond ±{LARGEST}.")
+    numbers = rows.ravel()
+    for start in range(0, rows.size, CACHED):
+        part = numbers[start : start + CACHED]  # `max` then finds it in the cache
+        if not -LARGEST < float(part.min()) <= float(part.max()) < LARGEST:
+            raise ValueError(f"{name} contains NaN, infinity or a number beyond ±{LARGEST}.")
     return rows
 
 
@@ -45,23 +49,22 @@ class Space:
     def place(self, points: Matrix) -> Matrix:
         return points if self.stretch is None else _apply(self.stretch, points - self._centre)
 
-    def blur(self, points: Matrix) -> Vector | float:
-        """The most that rounding in `place` can add to each point's distance from any row."""
+    def blur(self, points: Matrix) -> Vector:
+        """The most that rounding in `place` can change each point's distance from any row."""
         if self.stretch is None:
-            return 0
+            return np.zeros(len(points))
         sizes = _apply(np.abs(self.stretch), np.abs(points - self._centre) + self._extent)
         return 2 * (points.shape[1] + 2) * FLOAT64.eps * sizes.sum(axis=1)
 
-    def measure(self, points: Matrix, found: Matrix) -> Matrix:
-        """The distance from each point to each of its own candidates."""
-        owners, candidates = np.arange(len(points)).repeat(found.shape[1]), found.ravel()
-        lengths, step = np.empty(found.size), max(1, CACHED // 4 // points.shape[1])
-        for start in range(0, found.size, step):
+    def measure(self, points: Matrix, owners: Vector, candidates: Vector) -> Vector:
+        """For each i, the distance from point `owners[i]` to row `candidates[i]`."""
+        lengths, step = np.empty(len(owners)), max(1, CACHED // 2 // points.shape[1])
+        for start in range(0, len(owners), step):
             pairs = slice(start, start + step)
             gaps = points.take(owners[pairs], 0)
             gaps -= self.rows.take(candidates[pairs], 0)
             lengths[pairs] = self._length(gaps)
-        return lengths.reshape(found.shape)
+        return lengths
 
     def _length(self, gaps: Matrix) -> Vector:
         if self.stretch is not None:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from course.arrays import Matrix, Vector
-from course.search.shortlists import DOUBT
+from course.arrays import Matrix
+from course.search.shortlists import DOUBT, Shortlist
 
 
 class Tree:
@@ -15,9 +15,9 @@ class Tree:
         self.tree = KDTree(rows, leafsize=32, balanced_tree=False, compact_nodes=False)
         self.p = _fast_order(p)
 
-    def shortlist(self, queries: Matrix, width: int) -> tuple[Matrix, Vector]:
+    def shortlist(self, queries: Matrix, width: int) -> Shortlist:
         distances, found = self.tree.query(queries, width, p=self.p)
-        return found, distances[:, -1] * DOUBT
+        return Shortlist(found, distances[:, -1] * DOUBT)
 
 
 class LargeTree:
@@ -46,13 +46,14 @@ class LargeTree:
             boxes[first : 2 * first, 0] = np.minimum(left[:, 0], right[:, 0])
             boxes[first : 2 * first, 1] = np.maximum(left[:, 1], right[:, 1])
 
-    def shortlist(self, queries: Matrix, width: int) -> tuple[Matrix, Vector]:
+    def shortlist(self, queries: Matrix, width: int) -> Shortlist:
         from course.search.compiled.walk import walk
 
         heaps = np.full((len(queries), width), np.inf)
         found = np.zeros(heaps.shape, np.intp)
         walk(self.boxes, self.leaves, self.numbers, self.p, queries, heaps, found)
-        return found, (np.sqrt(heaps[:, 0]) if self.p == 2 else heaps[:, 0]) * DOUBT
+        worst = np.sqrt(heaps[:, 0]) if self.p == 2 else heaps[:, 0]
+        return Shortlist(found, worst * DOUBT)
 
 
 def _fast_order(p: float) -> float:

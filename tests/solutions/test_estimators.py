@@ -182,3 +182,10 @@ def test_memory_is_far_below_a_table_of_distances(model, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 100e6  # the table would be 800e6
+
+
+@pytest.mark.parametrize("metric", ["minkowski", "seuclidean", "mahalanobis"])
+@pytest.mark.parametrize(("bad", "word"), [(np.nan, "NaN"), (np.inf, "infinity")])
+def test_fit_names_a_number_that_is_not_finite(metric, bad, word):
+    with pytest.raises(ValueError, match=word):
+        KNNClassifier(1, metric=metric).fit([[0, 1], [bad, 2], [3, 5]], [0, 1, 1])

@@ -5,7 +5,6 @@ from numba import njit
 
 from course.arrays import Matrix
 from course.search.compiled.caching import compiled
-from course.search.compiled.scan import replace_worst
 
 
 @compiled
@@ -47,7 +46,21 @@ def walk(
                         )
                 for i in range(size):
                     if scores[i] < heaps[query, 0] and numbers[node - count, i] >= 0:
-                        replace_worst(heaps, found, query, scores[i], numbers[node - count, i])
+                        _replace_worst(heaps, found, query, scores[i], numbers[node - count, i])
+
+
+@njit(inline="always")
+def _replace_worst(heaps: Matrix, found: Matrix, query: int, score: float, row: int) -> None:
+    """Put a row in place of the root of a query's max-heap, and let it sink."""
+    at, child, width = 0, 1, heaps.shape[1]
+    while child < width:
+        if child + 1 < width:
+            child += heaps[query, child + 1] > heaps[query, child]
+        if heaps[query, child] <= score:
+            break
+        heaps[query, at], found[query, at] = heaps[query, child], found[query, child]
+        at, child = child, 2 * child + 1
+    heaps[query, at], found[query, at] = score, row
 
 
 @njit(inline="always")

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 from course.search import Index, methods, nearest
 from course.search.scans import CoarseScan, Scan
-from course.search.shortlists import by_product
+from course.search.shortlists import Product
+from course.search.space import Space
 from course.search.threads import map_blocks
 from course.search.trees import LargeTree, Tree
 
@@ -24,6 +25,7 @@ DATA = {
         rng.normal(size=shape) + 1e7 * rng.integers(2, size=(shape[0], 1))
     ),
     "outliers": lambda rng, shape: rng.standard_cauchy(size=shape) ** 9,
+    "many sizes": lambda rng, shape: rng.normal(size=shape) * rng.lognormal(0, 2, (shape[0], 1)),
     "mixed units": lambda rng, shape: rng.normal(size=shape) * np.logspace(-4, 4, shape[1]),
     "huge": lambda rng, shape: rng.normal(size=shape) * 1e40,
     "tiny": lambda rng, shape: rng.normal(size=shape) * 1e-22,
@@ -72,31 +74,57 @@ def test_the_search_is_the_plain_definition_to_the_last_bit(kind, small, n, m, d
 
 @pytest.mark.parametrize("kind", DATA)
 @pytest.mark.parametrize(
-    ("method", "p"),
+    ("method", "settings", "p"),
     [
-        (Tree, 1.5),
-        (Tree, 3),
-        (LargeTree, 1),
-        (LargeTree, 2),
-        (LargeTree, np.inf),
-        (Scan, 1),
-        (Scan, 2),
-        (Scan, np.inf),
-        (CoarseScan, 2),
-        (None, 2),
+        (Tree, [1.5], 1.5),
+        (Tree, [3], 3),
+        *[(method, [p], p) for method in (LargeTree, Scan) for p in (1, 2, np.inf)],
+        (CoarseScan, [], 2),
+        (Product, [np.float32], 2),
+        (Product, [np.float64], 2),
     ],
 )
-def test_no_row_left_off_a_shortlist_is_under_its_floor(kind, method, p):
+def test_a_shortlist_keeps_to_its_floor_and_its_bounds(kind, method, settings, p):
     X, queries = np.split(DATA[kind](np.random.default_rng(0), (270, 33)), [200])
-    points = queries.astype(float)
-    found, floor = method(X, p).shortlist(points, 4) if method else by_product(X, points, 4)
+    found, floor, bounds = method(X, *settings).shortlist(queries.astype(float), 4)
     table = all_distances(X, queries, p)
-    assert (floor <= np.take_along_axis(table, found, 1).max(axis=1)).all()
+    if bounds is not None:
+        lengths = np.take_along_axis(table, found, 1)
+        assert not (lengths < bounds[0]).any()
+        assert not (lengths > bounds[1]).any()
     np.put_along_axis(table, found, np.inf, 1)
-    assert (np.isinf(table).sum(axis=1) == 4).all()
+    assert (np.isinf(table).sum(axis=1) == 4)[floor != 0].all()
     assert (floor <= table.min(axis=1)).all()
     if kind == "normal" and method is not Tree:  # and it is close enough to prove something
         assert np.median(floor / table.min(axis=1)) > 0.95
+
+
+@pytest.fixture
+def measured(monkeypatch):
+    """How many pairs each call of `Space.measure` has been given."""
+    counts, measure = [], Space.measure
+
+    def counting(space, points, owners, candidates):
+        counts.append(len(owners))
+        return measure(space, points, owners, candidates)
+
+    monkeypatch.setattr(Space, "measure", counting)
+    return counts
+
+
+@pytest.mark.parametrize("small", [0, np.inf], ids=["compiled", "uncompiled"])
+@pytest.mark.parametrize("k", [3, 20])
+def test_masses_of_ties_are_settled_without_measuring_them_all(k, small, measured, monkeypatch):
+    monkeypatch.setattr(methods, "SMALL", small)
+    X, queries = np.split(DATA["ties"](np.random.default_rng(0), (1030, 10)), [1000])
+    assert_plain(nearest(X, queries, k, np.inf), all_distances(X, queries, np.inf), k)
+    assert sum(measured) < 3 * k * len(queries)
+
+
+def test_members_are_named_with_little_measuring(measured):
+    X, queries = np.split(DATA["normal"](np.random.default_rng(0), (300, 100)), [200])
+    Index(X).members(queries, 5)
+    assert sum(measured) < len(queries)
 
 
 @pytest.mark.parametrize("d", [3, 9])
@@ -108,12 +136,15 @@ def test_stretched_axes_keep_their_ties(kind, d):
     for form in (stretch, np.diag(stretch)):
         found = Index(X, 2, form).nearest(queries, 7)
         assert_plain(found, all_distances(X, queries, 2, stretch), 7)
+        members = Index(X, 2, form).members(queries, 7)
+        np.testing.assert_array_equal(np.sort(members), np.sort(found[1]))
 
 
-def test_an_outlier_that_blurs_the_stretched_rows_changes_no_neighbour():
-    X, queries = np.split(np.random.default_rng(0).normal(size=(300, 2)), [200])
-    X[0] = 1e18
-    assert_plain(Index(X, 2, [3, 1]).nearest(queries, 3), all_distances(X, queries, 2, [3, 1]), 3)
+@pytest.mark.parametrize(("d", "p"), [(2, 2), (8, 1), (8, 2), (8, np.inf)])
+def test_an_outlier_that_blurs_the_stretched_rows_changes_no_neighbour(d, p):
+    X, queries = np.split(np.random.default_rng(0).normal(size=(300, d)), [200])
+    X[0], stretch = 1e18, np.arange(1, d + 1)
+    assert_plain(Index(X, p, stretch).nearest(queries, 3), all_distances(X, queries, p, stretch), 3)
 
 
 def test_clusters_too_far_apart_for_float32_are_still_searched_exactly(monkeypatch):
@@ -131,7 +162,13 @@ def test_a_high_order_neither_overflows_nor_vanishes(scale):
 
 def test_data_frames_and_any_memory_order_work():
     X = np.random.default_rng(0).integers(2, size=(200, 3))
-    for form in (pd.DataFrame(X), np.asfortranarray(X), X.astype(bool), X.astype(">f8")):
+    for form in (
+        pd.DataFrame(X),
+        np.asfortranarray(X),
+        X.astype(bool),
+        X.astype(">f8"),
+        X.astype(">i4"),
+    ):
         assert_plain(nearest(form, form, 3), all_distances(X, X, 2), 3)
 
 
@@ -193,7 +230,7 @@ assert os.wait()[1] == 0
 @pytest.mark.parametrize(("d", "p"), [(3, 2), (70, 2), (20, 1), (20, np.inf)])
 def test_without_numba_a_large_search_finds_the_same_neighbours(kind, d, p, monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
-    for module in ("scan", "walk"):
+    for module in ("rounding", "scan", "walk"):
         monkeypatch.setitem(sys.modules, f"course.search.compiled.{module}", None)
     monkeypatch.setattr(methods, "has_numba", methods.has_numba.__wrapped__)
     for limit, value in {"SMALL": 0, "LARGE_TREE": 0, "PRODUCT": 2000}.items():
