@@ -73,7 +73,9 @@ class Methods:
         if self.p == 2 and uncompiled and self.d >= WIDE:
             return Plan(k, k + 4, uncompiled, rough=True)
         if self.p == 2 and not uncompiled and X86:
-            return Plan(k, k + 5 + k // 8, uncompiled, rough=True)
+            # With many features, distances crowd together and rounding confuses more of them.
+            spare = 5 + k // 8 + min(self.d, self.n) // 32
+            return Plan(k, k + spare, uncompiled, rough=True)
         return Plan(k, k + 2, uncompiled, rough=False)
 
     def choose(self, plan: Plan, queries: int) -> Method:
