@@ -13,5 +13,5 @@ def start_quickly() -> None:
         sys.modules["nbgrader"] = package = module_from_spec(spec)
         vars(package)["__version__"] = import_module("nbgrader._version").__version__
     # Imports make many objects that never die. Don't keep searching them for garbage.
-    gc.set_threshold(50_000)
+    gc.set_threshold(50_000, 100)
     atexit.register(gc.freeze)

@@ -5,7 +5,7 @@ score in the database, student by student.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from datetime import datetime
 from typing import Any
 
@@ -22,6 +22,7 @@ ASSIGNMENT, NOTEBOOK, CELL = (
 GRADE_CELL, TASK_CELL = api.GradeCell.__table__, api.TaskCell.__table__
 STUDENT, GRADE, COMMENT = (kind.__table__ for kind in (api.Student, api.Grade, api.Comment))
 SUBMISSION, HANDED = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
+ENTRY_COLUMNS = [GRADE.c[field.name] for field in fields(GradebookRow)]
 
 
 class NbgraderRows:
@@ -97,28 +98,31 @@ class NbgraderRows:
     def load(self, works: Mapping[str, Work]) -> None:
         few = len(works) <= FEW
         owners = {}
-        for row in self._select(SUBMISSION, "assignment_id", [self.id], "student_id", works, few):
+        query = _among(SUBMISSION, "assignment_id", [self.id], "student_id", works, few)
+        for row in self.connection.execute(query).all():
             if work := works.get(row.student_id):
                 work.in_gradebook = True
                 work.gradebook_time = row.timestamp and to_utc(row.timestamp, None)
                 work.gradebook_extension = row.extension
                 owners[row.id] = work
         by_notebook = {}
-        for row in self._select(
-            HANDED, "notebook_id", self.notebooks, "assignment_id", owners, few
-        ):
+        query = _among(HANDED, "notebook_id", self.notebooks, "assignment_id", owners, few)
+        for row in self.connection.execute(query).all():
             if work := owners.get(row.assignment_id):
                 work.gradebook_penalty += row.late_submission_penalty or 0
                 by_notebook[row.id] = work
-        keys = {cell.id: key for key, cell in [*self.graded.items(), *self.commented.items()]}
-        for row in self._select(GRADE, "cell_id", keys, "notebook_id", by_notebook, few):
+
+        keys = {cell.id: key for key, cell in self.graded.items()}
+        query = _among(GRADE, "cell_id", keys, "notebook_id", by_notebook, few)
+        query = query.with_only_columns(GRADE.c.notebook_id, GRADE.c.cell_id, *ENTRY_COLUMNS)
+        for notebook, cell, *entry in self.connection.execute(query).all():
+            if work := by_notebook.get(notebook):
+                work.entries[keys[cell]] = GradebookRow(*entry)
+
+        keys = {cell.id: key for key, cell in self.commented.items()}
+        query = _among(COMMENT, "cell_id", keys, "notebook_id", by_notebook, few)
+        for row in self.connection.execute(query.where(COMMENT.c.manual_comment != "")).all():
             if work := by_notebook.get(row.notebook_id):
-                scores = (row.manual_score, row.extra_credit, row.auto_score)
-                work.entries[keys[row.cell_id]] = GradebookRow(
-                    row.id, *scores, row.needs_manual_grade
-                )
-        for row in self._select(COMMENT, "cell_id", keys, "notebook_id", by_notebook, few):
-            if row.manual_comment and (work := by_notebook.get(row.notebook_id)):
                 work.comments[keys[row.cell_id]] = row.manual_comment
 
     def save(self, works: Sequence[Work], before: Mapping[str, Work]) -> None:
@@ -155,15 +159,6 @@ class NbgraderRows:
         self._put(GRADE, "cell_id", "notebook_id", grades)
         self._put(COMMENT, "cell_id", "notebook_id", comments)
 
-    def _select(
-        self, table: Table, first: str, firsts: Any, second: str, seconds: Any, few: bool = True
-    ) -> Any:
-        """Each of these tables has a unique index on two columns."""
-        query = select(table).where(table.c[first].in_(list(firsts)))
-        if few:
-            query = query.where(table.c[second].in_(list(seconds)))
-        return self.connection.execute(query).all()
-
     def _put(
         self, table: Table, first: str, second: str, wanted: Mapping[Any, dict[str, Any]]
     ) -> dict[Any, str]:
@@ -171,7 +166,7 @@ class NbgraderRows:
         if not wanted:
             return {}
         firsts, seconds = map(set, zip(*wanted, strict=True))
-        rows = [row._mapping for row in self._select(table, first, firsts, second, seconds)]
+        rows = self.connection.execute(_among(table, first, firsts, second, seconds)).mappings()
         present = {(row[first], row[second]): row for row in rows}
         inserts, updates, ids = [], [], {}
         for pair, values in wanted.items():
@@ -187,6 +182,16 @@ class NbgraderRows:
         if updates:
             self.connection.execute(table.update().filter_by(id=bindparam("old_id")), updates)
         return ids
+
+
+def _among(
+    table: Table, first: str, firsts: Any, second: str, seconds: Any, few: bool = True
+) -> Any:
+    """Each of these tables has a unique index on two columns. For many rows, one is enough."""
+    query = select(table).where(table.c[first].in_(list(firsts)))
+    if few:
+        query = query.where(table.c[second].in_(list(seconds)))
+    return query
 
 
 def snapshot(work: Work) -> Work:

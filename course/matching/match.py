@@ -44,6 +44,8 @@ class Match:
 
 def match(cells: Sequence[Cell], master_cells: Sequence[MasterCell]) -> dict[int, Match]:
     """The match for each of the master's cells that has one, by its place in the master."""
+    if _keeps_its_shape(cells, master_cells):
+        return {at: Match(at, in_order=True, sure=True) for at in range(len(cells))}
     weights = _weights(cells, master_cells)
     sure_answers = (weights >= SURE) & _answer_columns(master_cells)
     matches = {}
@@ -51,6 +53,13 @@ def match(cells: Sequence[Cell], master_cells: Sequence[MasterCell]) -> dict[int
         sure = weights[row, column] >= SURE or _fits_answer(cells[row], master_cells[column])
         matches[column] = Match(row, in_order=True, sure=bool(sure))
     return _with_moved_cells(matches, weights)
+
+
+def _keeps_its_shape(cells: Sequence[Cell], master_cells: Sequence[MasterCell]) -> bool:
+    """The usual case: each cell has both ids of the master's in its place. Nothing outweighs it."""
+    theirs = [(cell.id, cell.grade_id) for cell in cells]
+    given = [(cell.released.id, cell.name) for cell in master_cells]
+    return theirs == given and all(cell.id for cell in cells)
 
 
 def _with_moved_cells(matches: dict[int, Match], weights: np.ndarray) -> dict[int, Match]:
