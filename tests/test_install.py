@@ -2,13 +2,16 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sysconfig
+import tomllib
 from importlib.util import cache_from_source
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 
 from autograder.exercises.catalogue import BUILT_IN
 from autograder.store.folder import Course
@@ -95,6 +98,17 @@ def test_the_demo_runs_from_the_wheel_and_the_key_beside_numpy_is_unreadable(whe
     run(scripts / "mlcourse", "grade", "hw1", cwd=course.root)
     earned = {student: results(course, "hw1")[student].score for student in work}
     assert earned == dict.fromkeys(work, 0) | {"right": 85}
+
+
+def test_publish_without_its_extra_prints_the_command_that_installs_it(wheel):
+    folder, scripts = wheel
+    done = subprocess.run([scripts / "mlcourse", "publish"], cwd=folder, capture_output=True)
+    assert done.returncode == 1
+    python, *words = shlex.split(done.stderr.decode().splitlines()[-1])
+    assert (Path(python).parent, words[:3]) == (scripts, ["-m", "pip", "install"])
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = project["optional-dependencies"]["site"]
+    assert set(map(Requirement, words[3:])) == set(map(Requirement, wanted))
 
 
 def test_every_notebook_runs_unsolved_with_only_the_kits_requirements(original, tmp_path):

@@ -74,7 +74,9 @@ def common_filter(landlock_version: int) -> bytes:
     rules.add_rule(DENY, "seccomp", Arg(1, MASKED_EQ, NEW_LISTENER, NEW_LISTENER))
     if landlock_version < TRUNCATE_SINCE:
         _refuse_truncating(rules)
-    with os.fdopen(os.memfd_create("filter"), "w+b") as file:
+    # conda's Python is built for old systems, and has no `os.memfd_create`.
+    in_memory = libc("syscall", number("memfd_create"), b"filter", 0)
+    with os.fdopen(in_memory, "w+b") as file:
         rules.export_bpf(file)
         file.seek(0)
         return file.read()

@@ -119,3 +119,11 @@ def test_a_kernel_that_claims_more_than_it_has_is_taken_at_what_works(monkeypatc
 
     monkeypatch.setattr(landlock, "libc", without_scopes)
     assert landlock.abi() == 5
+
+
+def test_the_filter_is_made_by_a_python_that_has_no_memfd_create_as_condas(monkeypatch):
+    from autograder.sandbox.syscalls import common_filter
+
+    usual = common_filter(landlock.abi())
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    assert common_filter.__wrapped__(landlock.abi()) == usual != b""
