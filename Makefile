@@ -44,7 +44,7 @@ notebooks: $(READY)
 bench: $(DEV_READY)
 	$(INSTALL) bench
 	$(COMPILE)
-	for name in $(or $(NAMES),grading marking hand_in similar neighbours library commands leaderboard site fresh); do $(BIN)/python -m benchmarks.$$name || exit 1; done
+	for name in $(or $(NAMES),grading endless marking hand_in similar neighbours library commands leaderboard site fresh); do $(BIN)/python -m benchmarks.$$name || exit 1; done
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mlcourse needs Python 3.11 or later: make PYTHON=python3.11")'

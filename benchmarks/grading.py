@@ -4,7 +4,6 @@ Both sides grade the same distinct, simulated submissions, and must give the sam
 but for follow-through credit, which stock lacks.
 """
 
-import json
 import os
 import shutil
 import sys
@@ -19,6 +18,7 @@ from benchmarks.timing import measure
 from tests.courses import RIGHT, as_stock, hand_in, plain_course, released, results, scores
 
 CORES = os.cpu_count() or 1
+SAMPLE = 10  # submissions for stock to run in full, since a class would take it an hour
 
 
 def hw1(folder: Path, size: int) -> Course:
@@ -41,13 +41,12 @@ def ps1(folder: Path, size: int) -> Course:
 def compare(name: str, size: int, scratch: Path) -> None:
     ours = {"hw1": hw1, "ps1": ps1}[name](scratch / "ours", size)
     students = ours.submitters(name)
-    stock, *parts = (
-        Course.open(shutil.copytree(ours.root, scratch / f"stock{n}")) for n in range(1 + CORES)
+    stock, in_full, *parts = (
+        Course.open(shutil.copytree(ours.root, scratch / f"stock{n}")) for n in range(2 + CORES)
     )
     # Each part has its own gradebook, so stock loses nothing to locks.
     for core, part in enumerate(parts):
-        for student in set(students) - set(students[core::CORES]):
-            shutil.rmtree(part.path("submitted", name, student))
+        _keep_only(students[core::CORES], part, name)
     # Stock is told to skip the same demonstrations as we do.
     autograde = ["nbgrader", "autograde", name, "--Execute.skip_cells_with_tag=skip-grading"]
     # Side by side, stock now and then fails on a submission. A second pass does only that one.
@@ -60,15 +59,19 @@ def compare(name: str, size: int, scratch: Path) -> None:
     theirs = results(stock, name)
     if wrong := [s for s, r in results(ours, name).items() if as_stock(r) != scores(theirs[s])]:
         sys.exit(f"The scores of {wrong} differ from stock's.")
+    if name == "hw1":
+        _keep_only(sample := students[-SAMPLE:], in_full, name)
+        each = measure(in_full.root, ["nbgrader", "autograde", name]).seconds / len(sample)
+        _row(f"the same, with stock skipping no cell (from {len(sample)})", graded, each * size)
 
     pages = measure(ours.root, ["mlcourse", "feedback", name]).seconds
     stocks = measure(stock.root, ["nbgrader", "generate_feedback", name]).seconds
     _row(f"`feedback`, {size} of {name}", pages, stocks)
 
-    path = ours.path("submitted", name, students[0]) / f"{name}.ipynb"
-    path.write_text(json.dumps(json.loads(path.read_bytes()), indent=2))
-    again = measure(ours.root, ["mlcourse", "grade", name]).seconds
-    print(f"| `grade` after one resubmission of {name} | {again:.1f} s | | |", flush=True)
+
+def _keep_only(kept: list[str], course: Course, name: str) -> None:
+    for student in set(course.submitters(name)) - set(kept):
+        shutil.rmtree(course.path("submitted", name, student))
 
 
 def _row(work: str, ours: float, stock: float) -> None:

@@ -15,11 +15,10 @@ from urllib.request import Request, urlopen
 from autograder.cli.demo.students import answer
 from autograder.store.hand_ins import Inbox
 from autograder.store.tokens import Tokens
+from benchmarks.endless import ENDLESS
 from benchmarks.grading import hw1
 from benchmarks.marking import row
 from benchmarks.server import serving_site
-
-ENDLESS = {"k_nearest_answer": "def k_nearest(distances, k):\n    while True:\n        pass"}
 
 
 def rush(folder: Path, size: int, seconds: float) -> None:
