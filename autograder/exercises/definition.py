@@ -73,7 +73,7 @@ class Exercise(Kind):
         draws = list(self.cases.values()) if isinstance(self.cases, Mapping) else []
         edits = [getattr(mistake, "edits", None) for mistake in self.mistakes]
         require(isinstance(self.example, tuple | list), "example is a tuple of arguments")
-        require(draws and all(map(callable, draws)), 'cases are {"property": lambda rng: ...}')
+        require(draws and all(map(callable, draws)), 'cases are {"a name": lambda rng: ...}')
         are_edits = all(isinstance(each, Mapping) for each in edits)
         require(are_edits, 'mistakes are [Mistake("", {old: new})]')
         require(isinstance(self.view, Formula | None), 'view is a Formula("lambda answer: ...")')
@@ -221,7 +221,14 @@ class Exercise(Kind):
     def _named(self, values: Sequence[Any]) -> Arguments:
         """As they will reach a student's function."""
         signature, arguments = self.signature, {}
-        for name, value in signature.bind(*values).arguments.items():
+        try:
+            bound = signature.bind(*values)
+        except TypeError as error:
+            raise TypeError(
+                f"{error}. Give a tuple with a value for each of "
+                f"({', '.join(signature.parameters)}); a tuple of one is written (x,)"
+            ) from None
+        for name, value in bound.arguments.items():
             if signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
                 raise TypeError(f"no case can fill *{name}. Take a list in its place")
             # `rng.integers` gives an int64, which overflows where the promised int would not.

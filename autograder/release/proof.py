@@ -69,7 +69,13 @@ def _grade(sandbox: Sandbox, copy: tuple[Assignment, dict[str, bytes]]) -> Resul
 
 def _shortfall(test: str, mark: Mark, points: float) -> str:
     said = f"{test}: your solution earns {mark.score or 0:g} of {points:g}."
-    return " ".join(filter(None, [said, mark.doubt, mark.report]))
+    said = " ".join(filter(None, [said, mark.doubt, mark.report]))
+    if "NameError" in said:
+        said += (
+            "\n  Your solution runs in the notebook, as a student's does. Define or import that "
+            "name in a cell above it, even if your file in exercises/ has it."
+        )
+    return said
 
 
 def slips(course: Course, assignment: Assignment) -> Iterator[str]:

@@ -174,7 +174,8 @@ def _scan(course: Course, kit: dict[str, bytes], chosen: dict[str, Assignment]) 
             "Nothing was released, because of what students would see:\n  "
             + "\n  ".join(leaks)
             + "\nRemove it, or tag the answer's cell `not-secret` if they may see it. "
-            "A directive such as %ask must start a code cell of its own."
+            "A directive must start a code cell of its own, and be written just so: `%ask NAME`, "
+            "`%written NAME POINTS` or `%plot NAME POINTS`."
         )
 
 

@@ -14,7 +14,8 @@ from course.matching.cells import Role
 MARKER = re.compile(
     r"(?m)^.*(?:(?i:(?:#|==)\W*(?:begin|end|start)[ _-]*(?:sol[a-z]*n|hidden|mark[ _-]*scheme))"
     r"|#[# ]*(?:BEGIN|END)[ _-]+[A-Z]{3}|^ *#+ *(?:SOLUTION|HIDDEN)(?: TESTS?)? *#* *$"
-    r"|^ *%(?:ask|show|written|plot) ).*"
+    r"|^[ #`]*%%?(?i:ask|show|written|plot)\s"  # a directive, also commented out or mistyped
+    r"|^[ #`]*%+ ?(?i:writ|plot)\w* +\S+ +[\d.]+ *$).*"
 )
 SHARE = 0.6  # of a secret's text that makes a leak
 DISTINCTIVE = 24  # characters; anything shorter leaks only under its function's name

@@ -20,6 +20,7 @@ from autograder.release.init import init
 from autograder.release.publish import release
 from autograder.store.competitions import secret_files
 from autograder.store.folder import Course
+from autograder.store.leaks import find_leaks
 from autograder.store.masters import load_notebooks
 from course.checking.plain import dumps
 from course.disk import read_folder, write_files
@@ -83,6 +84,7 @@ FAULTS = {
     "non-solution cell": [new_code_cell("### BEGIN SOLUTION\nx = 1\n### END SOLUTION")],
     "Duplicate grade id": [function("area", "r", "return 1")],
     "your solution earns 0 of 1": [asserts("broken", 1, "assert square(1) == 2")],
+    "import that name in a cell above": [asserts("lost", 1, "assert helper(1) == 2")],
     "from course import check": [new_code_cell("%ask rmse")],
     "no such exercise": [new_code_cell("%ask nothing")],
 }
@@ -201,3 +203,20 @@ def test_an_edited_answer_whose_definition_changed_stops_the_release(tmp_path):
     write_files(tmp_path, {"exercises/ps1.py": MODULE.replace("** 2", "** 2.0").encode()})
     with pytest.raises(UserError, match="you edited the cell made by `%ask rmse`"):
         release(course)
+
+
+def leaks_in(source):
+    return find_leaks({"ps1.ipynb": json.dumps({"cells": [{"source": source}]}).encode()}, [], {})
+
+
+@pytest.mark.parametrize(
+    "slip", ["%%written why 2", "%Written why", "% written why 2", "%writen why 2", "# %plot fit 3"]
+)
+def test_a_mistyped_directive_does_not_give_its_model_answer_out(slip):
+    (leak,) = leaks_in(f"{slip}\nThe model answer.")
+    assert slip in leak
+
+
+@pytest.mark.parametrize("line", ["%%writefile a.py", "% plot the data", "%env SEED 42", "%plotly"])
+def test_other_lines_with_a_percent_sign_are_released(line):
+    assert not leaks_in(line)
