@@ -1,6 +1,6 @@
 """A function that takes a generator, judged by properties of many draws."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +19,8 @@ REPEATED = 20  # draws that are made again from the same seed
 ROUNDING = 1e-12  # all that two such draws may differ by
 IGNORES_RNG = "the same rng gives the same result"
 CONSTANT = "the result varies from call to call"
+FRACTIONS = "This earns no points: a right draw has only whole numbers."
+NOISE = "This earns no points: what does hold is also true of arbitrary numbers."
 WAY_OUT = "Take all randomness from the argument rng: not from np.random, or a new generator."
 
 
@@ -49,7 +51,7 @@ class RandomSuite(Suite):
         return self.verdict(outcomes).passes
 
     def verdict(self, outcomes: Sequence[Outcome]) -> Verdict:
-        """Each property earns its share if it holds on every case."""
+        """Each property earns its share if it holds on every case, unless the draws are noise."""
         if broken_rule(self, outcomes):
             return Verdict([False] * len(self.cases), 0, list(self.properties))
         if misuse := self._misuse(outcomes):
@@ -57,6 +59,8 @@ class RandomSuite(Suite):
         found = self._findings(outcomes)
         failed = [name for name in self.properties if not all(row[name] for row in found)]
         passes = [all(row.values()) for row in found]
+        if failed and self._why_noise(outcomes, failed):
+            return Verdict(passes, 0, failed)
         return Verdict(passes, 1 - len(failed) / len(self.properties), failed)
 
     def symptoms(self, outcomes: Sequence[Outcome]) -> list[str]:
@@ -65,7 +69,10 @@ class RandomSuite(Suite):
             return sorted(errors)
         if any(None in row.values() for row in self._findings(outcomes)):
             return []
-        return self.verdict(outcomes).failed
+        failed = self.verdict(outcomes).failed
+        if failed and self._has_stray_fractions(outcomes):
+            return [*failed, FRACTIONS]  # or they would get the advice for wrong whole numbers
+        return failed
 
     def advice(self, outcomes: Sequence[Outcome], passes: Sequence[bool] = ()) -> str | None:
         symptoms = self.symptoms(outcomes)
@@ -91,7 +98,33 @@ class RandomSuite(Suite):
             f"Over {self.draws} draws, this does not hold: {'; '.join(verdict.failed)}.",
             self.advice(outcomes) or (WAY_OUT if self._misuse(outcomes) else ""),
         ]
+        if set(verdict.failed) < set(self.properties):
+            lines.append(self._why_noise(outcomes, verdict.failed))
         return "\n  ".join(filter(None, lines))
+
+    def _why_noise(self, outcomes: Sequence[Outcome], failed: list[str]) -> str:
+        """Why draws that fail these properties earn nothing for the others; or else empty."""
+        if self._has_stray_fractions(outcomes):
+            return FRACTIONS
+        if any(mistake.value == failed for (mistake,) in self.mistakes.values()):
+            return ""
+        held = [test for name, test in self.properties.items() if name not in failed]
+        rng = np.random.default_rng(0)
+        for case in self.cases:
+            noise = [_noise_like(case.expected, rng) for _ in range(self.draws)]
+            if not all(_holds(test, noise, case) for test in held):
+                return ""
+        return NOISE
+
+    def _has_stray_fractions(self, outcomes: Sequence[Outcome]) -> bool:
+        """Where a right draw holds integers only, such as row numbers."""
+        for case, outcome in zip(self.cases, outcomes, strict=True):
+            sample = self._sample(outcome)
+            if not sample or not _is_integers(case.expected):
+                continue
+            if any((floats != np.round(floats)).any() for floats in _floats_in(sample[0])):
+                return True
+        return False
 
     def _sample(self, outcome: Outcome) -> list[list[Any]] | None:
         """The draws, and the repeated ones. A student's process may have sent anything."""
@@ -129,6 +162,33 @@ class RandomSuite(Suite):
 
 def _given(case: Case) -> dict[str, Any]:
     return {name: value for name, value in case.arguments.items() if name != "rng"}
+
+
+def _noise_like(value: Any, rng: np.random.Generator) -> Any:
+    """In the shape of `value`, with a random fraction for each of its numbers."""
+    if isinstance(value, list | tuple):
+        return [_noise_like(item, rng) for item in value]
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        return rng.random(value.shape)
+    if isinstance(value, int | float | np.number):
+        return rng.random()
+    return value
+
+
+def _is_integers(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_integers, value))
+    return isinstance(value, int | np.integer | np.ndarray) and np.asarray(value).dtype.kind in "iu"
+
+
+def _floats_in(value: Any) -> Iterator[np.ndarray]:
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from _floats_in(item)
+    elif isinstance(value, float | np.floating):
+        yield np.asarray(value)
+    elif isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        yield value
 
 
 def _holds(test: Formula, draws: Any, case: Case) -> bool | None:

@@ -216,6 +216,23 @@ def test_draws_of_any_form_are_judged_and_get_no_false_advice(odd):
     assert "Put each row back" not in explain(suite, outcomes)
 
 
+@pytest.mark.parametrize(
+    ("sampler", "points", "said"),
+    [
+        (lambda n, rng: rng.random(n), 0, "only whole numbers"),
+        (lambda n, rng: rng.permutation(1000)[:n], 0, "also true of arbitrary numbers"),
+        (lambda n, rng: rng.integers(n, size=n) + 1, 2, "every row occurs"),
+        (lambda n, rng: rng.permutation(n) * 1.0, 2, "Put each row back"),
+        (lambda n, rng: rng.integers(n, size=n) * 1.0, 3, "✓"),
+    ],
+)
+def test_noise_earns_nothing_for_the_properties_that_it_happens_to_meet(sampler, points, said):
+    suite = KINDS["resample"].visible()
+    outcomes = suite.run(sampler)
+    assert suite.points(outcomes, 3) == points
+    assert said in explain(suite, outcomes)
+
+
 def test_a_property_that_fails_by_chance_is_refused():
     tight = {"centred": Formula("lambda draws, n: abs(draws.mean() - (n - 1) / 2) < 0.15")}
     with pytest.raises(UserError, match="on some seeds the reference fails 'centred'"):
@@ -235,6 +252,7 @@ def ask(reference, kind=Exercise, **fields):
     [
         (lambda: ask(every_kind.Shrunk), "use ClassExercise"),
         (lambda: ask(lambda x: x), "not a lambda"),
+        (lambda: replace(KINDS["total"], example=(1, 2)).visible(), r"written \(x,\)"),
         (lambda: ask(spread).visible(), r"no case can fill \*values"),
         (lambda: ask(every_kind.total, ClassExercise, use=Formula("lambda M: M")), "is a class"),
         (lambda: replace(KINDS["Shrunk"], given=["score"]), "'score' is not"),
