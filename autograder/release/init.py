@@ -12,32 +12,11 @@ from autograder.exercises.catalogue import BUILT_IN
 from autograder.release.next_year import carry_over
 from autograder.release.notebooks import master
 from autograder.settings.read import CONFIG, read_settings, root_of
+from autograder.settings.template import SETTINGS
 from autograder.store.cases import take_installed_edition
 from autograder.store.competitions import set_up
 from autograder.store.folder import ARRIVING, Course
 from course.disk import UNFINISHED
-
-SETTINGS = """\
-c = get_config()
-
-c.CourseDirectory.course_id = "mlcourse"  # the name that nbgrader's exchange uses
-
-# The heading of the kit's map and of the site.
-# c.Mlcourse.title = "Machine learning"
-# c.Mlcourse.order = ["lecture1", "lecture2", "hw1"]  # these come first in both
-
-# The class's time zone, for due dates, the LMS's times and the leaderboard.
-# c.Late.timezone = "America/New_York"
-
-# Packages to add to the students' kit, and a link to kit.zip for notebooks on Colab.
-# c.Kit.packages = ["pandas>=2"]
-# c.Kit.address = "https://example.edu/ml/kit.zip"
-
-# Limits on students' code, and late work. The manual lists every setting.
-# c.Limits.exercise_seconds = 10
-# c.Limits.memory_mb = 2048
-# c.Late.percent_per_day = 10
-"""
 
 
 def init(folder: Path, old: Path | None = None, tell: Callable[[str], None] = print) -> Course:

@@ -14,20 +14,19 @@ from autograder.release.competition_data import stale_draws
 from autograder.release.withdrawn import WITHDRAWN, withdrawn
 from autograder.settings.carry_over import carried_settings
 from autograder.settings.read import CONFIG, DEFAULTS, FOLDERS, read_settings
+from autograder.settings.template import filled_in
 from autograder.store.competitions import Competition, carry_on, drawn
 from autograder.store.files import read_files
 from autograder.store.folder import GRADEBOOK, PRIVATE, Course
 from autograder.store.old_rubrics import copy_rubrics
 from course.disk import read_folder, write_files
 
-HEADING = "c = get_config()\n\n# Carried over from last year. The manual lists every setting.\n"
-
 
 def carry_over(old_folder: Path, new: Course) -> list[str]:
     """Fill `new`, which has only its seed. Return what the instructor should be told."""
     old = Course.open(old_folder)
     lines, notes = carried_settings(old_folder, old.root)
-    text = HEADING + "".join(f"{line}\n" for line in [*lines, *_own_places(new.config)])
+    text = filled_in([*lines, *_own_places(new.config)])
     (new.root / CONFIG).write_text(text, "utf-8")
     new = Course(new.root, read_settings(new.root))
 

@@ -59,6 +59,8 @@ def test_nothing_of_a_student_or_a_secret_comes_along(old, tmp_path):
         assert files[name] == before[name]
     assert new.db_file == tmp_path / "next/gradebook.db"
     assert new.config.Late.percent_per_day == 10
+    assert b"every setting.\n# c.Limits.exercise_seconds" in files["nbgrader_config.py"]
+    assert files["nbgrader_config.py"].count(b"percent_per_day") == 1
     assert new.ignores("secret_plan.txt")
     assert "c.CourseDirectory.student_id_exclude" in notes[0]
 
