@@ -1,6 +1,9 @@
 """The `mlcourse` command. Commands import their work when they run, so `--help` is instant."""
 
+import os
+import re
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -52,8 +55,16 @@ def main() -> None:
         app()
     except PermissionError as error:
         sys.exit(f"mlcourse: {_not_permitted(error)}")
-    except (UserError, OSError) as error:
+    except UserError as error:
+        sys.exit(f"mlcourse: {_with_short_paths(str(error))}")
+    except OSError as error:
         sys.exit(f"mlcourse: {error}")
+
+
+def _with_short_paths(message: str) -> str:
+    """A file below the current folder is named from there, as the user would type it."""
+    here = re.escape(f"{Path.cwd()}{os.sep}")
+    return re.sub(rf"(?<!\S){here}", "", message)
 
 
 def _not_permitted(error: PermissionError) -> str:

@@ -1,6 +1,7 @@
 """`mlcourse score` and `mlcourse leaderboard`."""
 
 import json
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -242,7 +243,7 @@ def rerun(
         rerun_class(course, board, assignment, student or (), jobs, unconfined, progress)
     found = review(course, board, assignment, is_preview=True)
     _say(*summary(found))
-    print(f"Read the winners' code in {write_page(course, board, found)}")
+    print(f"Read the winners' code in {os.path.relpath(write_page(course, board, found))}")
 
 
 @leaderboard.command()

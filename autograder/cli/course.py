@@ -1,5 +1,6 @@
 """`mlcourse init`, `release`, `publish`, `update-exercises`, `mark` and `demo`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -72,7 +73,8 @@ def publish() -> None:
     with progress_bar("Running notebooks") as progress:
         site = publish(Course.open(), progress)
     print(f"Ran {len(site.ran)} of {site.pages} notebooks. The site is {site.megabytes:.0f} MB.")
-    print(f"Open {site.folder / 'index.html'}, or copy {site.folder.name}/ to any web host.")
+    index = os.path.relpath(site.folder / "index.html")
+    print(f"Open {index}, or copy {site.folder.name}/ to any web host.")
 
 
 @app.command()

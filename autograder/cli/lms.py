@@ -1,6 +1,7 @@
 """`mlcourse collect`, `roster`, `export` and `report`: from the LMS, and back to it."""
 
 import os
+import shlex
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -55,8 +56,14 @@ def collect(
     _tell([*result.notes, *result.left_out])
     if result.unclaimed:
         _tell([HOW_TO_SETTLE])
-    rest = ", and some files left out" if result.left_out else ""
-    print(f"{result.lms.title()} download: {counts or 'nobody'}{rest}. Next: mlcourse grade {name}")
+    if result.outcomes:
+        rest = ", and some files left out" if result.left_out else ""
+        print(f"{result.lms.title()} download: {counts}{rest}. Next: mlcourse grade {name}")
+    else:
+        print(f"Nothing was collected from {download}.")
+        if result.undecided:
+            key = shlex.quote(download.resolve().name)
+            print(f"If it is the wrong file, run this again with --ignore {key} to forget it.")
 
 
 @app.command()
@@ -108,6 +115,7 @@ def export(
     from autograder.reports.export import export_csv, fill_sheet, new_sheet
     from autograder.reports.term_export import export_term
     from autograder.store.folder import Course
+    from autograder.store.outputs import require_safe_output, require_writable
     from course.disk import replace_file
 
     if whole_term == (name is not None) or (without and not whole_term):
@@ -116,8 +124,11 @@ def export(
     lms = str(format) if format in LMSES else None
     is_for_a_sheet = sheet or matches or scale is not None
     is_for_an_lms = column or zero_missing or ignore
-    if output:
-        _require_writable(output)
+    if output:  # before a sheet's students are enrolled
+        if output.suffix.lower() in (".xlsx", ".ods"):
+            raise UserError(f"`export` writes CSV. Name the file {output.with_suffix('.csv')}.")
+        require_safe_output(course, output)
+        require_writable(output)
     if name is None:
         if is_for_a_sheet or lms or column:
             raise UserError("--all writes plain CSV. For an LMS's sheet, name one assignment.")
@@ -150,21 +161,18 @@ def report(
     from autograder.reports.report import write_report
     from autograder.reports.term_report import write_term_report
     from autograder.store.folder import Course
+    from autograder.store.outputs import require_safe_output
 
+    course = Course.open()
+    if output:
+        require_safe_output(course, output)
     if name is None:
-        print(f"Wrote {write_term_report(Course.open(), output, without or [])}")
+        page = write_term_report(course, output, without or [])
     elif without:
         raise UserError("--without is for the term's report. Give it with no assignment's name.")
     else:
-        print(f"Wrote {write_report(Course.open(), name, output)}")
-
-
-def _require_writable(path: Path) -> None:
-    """Before a sheet's students are enrolled."""
-    if path.is_dir():
-        raise UserError(f"{path} is a folder. Give -o the name of a file.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise UserError(f"{path} can't be written. Is its folder there, and yours to write in?")
+        page = write_report(course, name, output)
+    print(f"Wrote {output or os.path.relpath(page)}")
 
 
 def _pairs(matches: list[str] | None) -> dict[str, str]:

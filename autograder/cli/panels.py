@@ -24,3 +24,16 @@ class ByJob(TyperGroup):
                 in_order[name] = commands[name]
                 in_order[name].rich_help_panel = panel
         super().__init__(commands=in_order | commands, **settings)
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_type_of_flags(self, ctx)
+        return super().parse_args(ctx, args)
+
+
+def _hide_type_of_flags(command: Any, ctx: Any) -> None:
+    """Typer would show `<bool>` beside each, as if it took a value."""
+    for parameter in command.get_params(ctx):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_type_of_flags(subcommand, ctx)

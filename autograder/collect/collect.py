@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autograder.collect.gather import gather
 from autograder.collect.hand_in import HandIn
+from autograder.collect.mix_up import other_assignment
 from autograder.collect.owners import Owners
 from autograder.errors import UserError
 from autograder.lms.class_list import (
@@ -36,6 +37,7 @@ class Collected:
     notes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     unclaimed: list[Parcel] = field(default_factory=list)  # still open, from any download
+    undecided: bool = False  # some of that came in this download
 
 
 def add_roster(course: Course, path: Path, matches: Mapping[str, str]) -> WhoIsWho:
@@ -59,7 +61,8 @@ def collect(
 ) -> Collected:
     """Put each student's latest attempt in `submitted/`. Any that it replaces is kept."""
     course.require(name)
-    if course.path("submitted", name, "anyone").is_relative_to(path.resolve()):
+    is_the_kit = path.resolve() in (course.root / "kit", course.root / "kit.zip")
+    if is_the_kit or course.path("submitted", name, "anyone").is_relative_to(path.resolve()):
         raise UserError(f"{path} holds the course's own files. Give the LMS's download instead.")
     sheet = read_sheet(sheet_path) if sheet_path else None
     notebooks = [notebook.stem for notebook in course.path("source", name).glob("*.ipynb")]
@@ -67,6 +70,12 @@ def collect(
     with open_download(path) as files, taking_in(course, name) as intake:
         roster, unclaimed = intake.roster, intake.unclaimed
         download = sort_out(files, [name, *notebooks], lms)
+        is_dismissed = path.resolve().name in ignore
+        if not is_dismissed and (other := other_assignment(course, name, download)):
+            raise UserError(
+                f"The notebooks in {path} are {other}'s, not {name}'s. Nothing was collected. "
+                f"Give {name}'s download, or run `mlcourse collect {other}` with this one."
+            )
         for_one = {key: student for key, student in matches.items() if "," not in student}
         listed = roster.take_list(sheet.people.values() if sheet else [], for_one)
         owners = Owners(
@@ -78,6 +87,9 @@ def collect(
                 f"{path} holds no work that can be told to be a student's. Give the LMS's bulk "
                 "download as it came, or a notebook or a folder for each student, named by id."
             )
+        if is_dismissed:
+            ignore = [key for key in ignore if key != path.resolve().name]
+            _dismiss(path, owners)
         if sheet:
             require_overlap(sheet, listed, owners.senders)
         times = listed_times(course, sheet, listed) if sheet else {}
@@ -99,9 +111,21 @@ def collect(
         question_groups(intake)
         unclaimed.ignore(ignore)
         result.unclaimed = unclaimed.open
+        result.undecided = any(parcel.owners is None for parcel in owners.parcels)
         result.left_out += map(str, unclaimed.open)
         result.notes += _lateness_notes(course, name, intake.due, download.vendor, bool(sheet))
     return result
+
+
+def _dismiss(path: Path, owners: Owners) -> None:
+    """The whole download was the wrong file, so nothing in it is anybody's work."""
+    if owners.shares:
+        raise UserError(
+            f"{path} holds the work of {first_few(list(owners.shares), 3)}, so it can't be "
+            "ignored whole. Give --ignore the key of each thing that is nobody's."
+        )
+    for parcel in owners.parcels:
+        parcel.owners = []
 
 
 def _lateness_notes(

@@ -9,11 +9,13 @@ from autograder.lms.sheets import (
     EMAIL,
     FIRST,
     FULL,
+    GROUP,
     LAST,
     LOGIN,
     NAME_AND_ID_TITLES,
     NUMBER,
     bare_id,
+    works_alone,
 )
 from autograder.model import Kind, Person
 from autograder.policy.groups import REGROUPED
@@ -21,15 +23,13 @@ from autograder.store.folder import Course
 from autograder.store.intake import Intake, taking_in
 from autograder.store.names import plain
 from autograder.store.roster import Roster
-from autograder.tables import Table, first_few, read_table, shown
+from autograder.tables import Table, caseless, first_few, read_table, shown
 
-GROUP = ["Group name", "Group", "Groups", "Team name", "Team", "Pair"]
 KEYS: list[tuple[Kind, list[str]]] = [
     ("user", ["canvas_user_id"]),
     ("login", [*LOGIN, *NUMBER, "ID"]),
     ("email", EMAIL),
 ]
-NO_GROUP = {"", "nogroup", "nogroups", "defaultgroup"}  # as Moodle words it, spelled plainly
 
 
 def set_groups(course: Course, name: str, path: Path) -> str:
@@ -71,10 +71,10 @@ def _read_groups(table: Table, roster: Roster) -> dict[str, str]:
     unknown = []
     rows = zip(table.texts(table.index(*GROUP)), _people(table), strict=True)
     for row, (group, person) in enumerate(rows):
-        if (plain(group) or group) in NO_GROUP or not (person.keys or person.name):
+        if works_alone(group) or not (person.keys or person.name):
             continue
         first = spellings.setdefault(plain(group) or group, group)
-        if first.casefold().split() != group.casefold().split():
+        if caseless(first).split() != caseless(group).split():
             problem = (
                 f"are {shown(first)} and {shown(group)} one group? Spell them alike, or less so."
             )

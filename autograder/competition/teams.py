@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autograder.competition.board import Board
 from autograder.errors import UserError
+from autograder.lms.sheets import GROUP, works_alone
 from autograder.store.folder import Course
 from autograder.store.leaderboard import Database, Team
 from autograder.tables import caseless, read_table
@@ -76,15 +77,15 @@ def groups_to_enrol(course: Course, path: Path | None) -> tuple[list[list[str]],
 
 def read_teams(path: Path) -> list[list[str]]:
     """The groups in a CSV file with the columns `student_id` and, if not all work alone, `team`."""
-    table = read_table(path, [*ID_TITLES, "team", "group"])
-    students, column = table.texts(table.index(*ID_TITLES)), table.find("team", "group")
+    table = read_table(path, [*ID_TITLES, *GROUP])
+    students, column = table.texts(table.index(*ID_TITLES)), table.find("team", *GROUP)
     labels = [""] * len(students) if column is None else table.texts(column)
     groups, seen = defaultdict(list), set()
     for row, (student, label) in enumerate(zip(students, labels, strict=True)):
         if not student or student.casefold() in seen:
             raise table.error(row, f"{student} appears twice." if student else "The id is empty.")
         seen.add(student.casefold())
-        groups[caseless(label) or row].append(student)
+        groups[row if works_alone(label) else caseless(label)].append(student)
     return list(groups.values())
 
 

@@ -21,6 +21,7 @@ from autograder.store.folder import Course
 from autograder.store.given import remember_given
 from autograder.store.limits import sandbox_for
 from autograder.store.masters import load_assignment
+from autograder.store.outputs import require_safe_output, require_writable
 from course.disk import read_folder, replace_file
 
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -51,12 +52,9 @@ def write_autograder(
 
 
 def _require_private(course: Course, sandbox: Sandbox, output: Path) -> None:
-    if output.is_dir() or not output.parent.is_dir():
-        raise UserError(f"{output} can't be written. Name a file in a folder that exists.")
-    given = [
-        course.path(step, each) for step in ("source", "release") for each in course.assignments()
-    ]
-    for folder in [*given, course.root / "kit", course.root / "site", *sandbox.limits.readable]:
+    require_safe_output(course, output)
+    require_writable(output)
+    for folder in sandbox.limits.readable:
         if output.resolve().is_relative_to(Path(folder).resolve()):
             raise UserError(
                 f"The zip holds the answers, and students get what is in {folder}. "

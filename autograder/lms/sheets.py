@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from autograder.errors import UserError
 from autograder.model import Kind, Person
+from autograder.store.names import plain
 from autograder.tables import Table, fold
 
 # Any sheet may have these, since people make class lists out of an LMS's columns.
@@ -17,6 +18,8 @@ EMAIL = ["Email", "Email address"]
 FIRST = ["First name", "Given name"]
 LAST = ["Last name", "Surname", "Family name"]
 FULL = ["Student", "Full name", "Name", "Student name"]
+GROUP = ["Group name", "Group", "Groups", "Team name", "Team", "Pair"]
+NO_GROUP = {"", "nogroup", "nogroups", "defaultgroup"}  # as Moodle words it, spelled plainly
 NAME_AND_ID_TITLES = ["ID", *LOGIN, *NUMBER, *EMAIL, *FULL, *FIRST, *LAST]
 MAIL = re.compile("mail|corre|courriel", re.IGNORECASE)
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+")
@@ -175,6 +178,11 @@ class Sheet:
 def bare_id(text: str) -> str:
     """Without the # that keeps an id as text, or the .0 that pandas puts after a number."""
     return re.sub(r"^(\d+)\.0$", r"\1", text.removeprefix("#"))
+
+
+def works_alone(group: str) -> bool:
+    """Going by what a sheet has in a student's column for the group."""
+    return (plain(group) or group) in NO_GROUP
 
 
 def has_column(table: Table, *titles: str) -> bool:

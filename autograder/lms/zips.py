@@ -46,6 +46,8 @@ def open_download(path: Path) -> Iterator[list[SentFile]]:
         yield _within_limits(path, _in_folder(path))
     elif path.suffix.lower() == ".ipynb":
         yield [SentFile(PurePosixPath(path.name), path.stat().st_size, path.read_bytes)]
+    elif path.suffix.lower() == ".csv":
+        raise UserError(f"{path} is a sheet. Give the zip of students' work, and this as --sheet.")
     else:
         with path.open("rb") as file:
             try:

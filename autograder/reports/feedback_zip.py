@@ -7,6 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from autograder.errors import UserError
 from autograder.store.book import open_book
 from autograder.store.folder import Course
+from autograder.store.outputs import require_safe_output
 from course.disk import replace_file
 
 
@@ -16,6 +17,7 @@ def pack_feedback(course: Course, assignment: str, zip_path: Path) -> str:
     Where the LMS takes no such zip, a page goes in a folder named after the student.
     Returns a line that says what was packed.
     """
+    require_safe_output(course, zip_path)
     with open_book(course, assignment) as book:
         works = book.read_many().values()
         names = {work.student: work.attempt and work.attempt.return_as for work in works}

@@ -50,6 +50,10 @@ class Course:
         config = read_settings(folder)
         course = cls(root_of(folder, config), config)
         if not any((folder / name).exists() for name in CONFIG_FILES) and not course.assignments():
+            for parent in folder.parents:
+                if (parent / CONFIG).exists():
+                    up = os.path.relpath(parent)
+                    raise UserError(f"{folder} is inside the course folder. Go to its top: cd {up}")
             raise UserError(
                 f"{folder} is not a course folder: it has no {CONFIG} and no source/. "
                 "Change to one, or make one with `mlcourse init DIR`."

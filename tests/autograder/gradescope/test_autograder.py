@@ -90,7 +90,7 @@ def test_the_zip_has_the_specified_files_and_never_installs_mlcourse_by_name(cou
 
 
 def test_the_zip_is_not_written_where_students_would_get_it(course):
-    with pytest.raises(UserError, match="holds the answers"):
+    with pytest.raises(UserError, match="students get what is in"):
         write_autograder(course, "ps1", course.path("source", "ps1") / "a.zip", [], 10)
 
 
