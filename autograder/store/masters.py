@@ -32,6 +32,17 @@ from course.disk import replace_file
 from course.matching.cells import WRITTEN_STUB, MasterCell, Role, role_of
 
 
+class ClearSolutions(steps.ClearSolutions):
+    """nbgrader does not say in which cell the marks around a solution are wrong."""
+
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, index: int) -> tuple[Any, Any]:
+        first_line = cell.source.strip().partition("\n")[0]
+        try:
+            return super().preprocess_cell(cell, resources, index)
+        except RuntimeError as error:
+            raise RuntimeError(f"in the cell that starts with {first_line!r}: {error}") from None
+
+
 class KeepRunning(steps.NbGraderPreprocessor):
     """Outside a function, nbgrader's stub would stop Run All at the first open question."""
 
@@ -43,7 +54,7 @@ class KeepRunning(steps.NbGraderPreprocessor):
 
 
 SOLVED = [steps.IncludeHeaderFooter, steps.InstantiateTests, steps.LockCells, steps.ClearOutput]
-BLANK = [steps.ClearSolutions, KeepRunning, steps.CheckCellMetadata, steps.ComputeChecksums]
+BLANK: list[Any] = [ClearSolutions, KeepRunning, steps.CheckCellMetadata, steps.ComputeChecksums]
 RELEASED = [steps.ClearHiddenTests, steps.ClearMarkScheme, steps.ComputeChecksums]
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)  # its errors are raised as well as logged
 

@@ -220,3 +220,9 @@ def test_a_mistyped_directive_does_not_give_its_model_answer_out(slip):
 @pytest.mark.parametrize("line", ["%%writefile a.py", "% plot the data", "%env SEED 42", "%plotly"])
 def test_other_lines_with_a_percent_sign_are_released(line):
     assert not leaks_in(line)
+
+
+def test_a_solution_outside_an_answer_cell_is_refused_with_its_cell(tmp_path):
+    stray = new_code_cell("def helper():\n    ### BEGIN SOLUTION\n    pass\n    ### END SOLUTION")
+    with pytest.raises(UserError, match=r"starts with 'def helper\(\):'.*non-solution cell"):
+        release(plain_course(tmp_path, [stray]))
