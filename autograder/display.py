@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -15,6 +16,7 @@ from autograder.formulas import typeset
 from course.matching.cells import Cell
 
 COLOUR_CODES = re.compile(r"\x1b\[[\d;]*m")  # in the tracebacks of a real kernel
+DOCSTRING = re.compile(r'"""[\s\S]*?"""')
 MAX_COLOURED = 50_000  # characters of code
 LEXER = PythonLexer(stripnl=False)
 FORMATTER = HtmlFormatter(nowrap=True)
@@ -37,6 +39,17 @@ def text_html(source: str, cell: Cell | None = None) -> Markup:
 def line_html(source: str) -> Markup:
     """The same for a title or a rubric's item, which is no paragraph."""
     return Markup(typeset(markup.from_markdown(source, one_line=True)))
+
+
+def without_given_docstrings(cell: Cell, given: Cell) -> Cell:
+    """A docstring that the student was given would push their own lines off the screen."""
+    if cell.kind != "code":
+        return cell
+    source = cell.source
+    for docstring in DOCSTRING.findall(given.source):
+        if "\n" in docstring:
+            source = source.replace(docstring, '"""…"""')
+    return replace(cell, source=source)
 
 
 def code_html(source: str, marked_lines: Collection[int] = ()) -> Markup:

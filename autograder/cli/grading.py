@@ -89,13 +89,12 @@ def feedback(
     ] = None,
 ) -> None:
     """Write a page of points and advice for each student, in feedback/."""
-    from autograder.reports.feedback import write_feedback
+    from autograder.reports.feedback import in_words, write_feedback
+    from autograder.store.book import standings
     from autograder.store.folder import Course
 
     pages = write_feedback(Course.open(), name)
-    print(
-        f"Wrote {len(pages)} pages" + (f", such as {os.path.relpath(pages[0])}." if pages else ".")
-    )
+    print(in_words(name, pages, standings(Course.open(), name)))
     if zip_path:
         from autograder.reports.feedback_zip import pack_feedback
 

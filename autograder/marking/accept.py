@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Sequence
+from datetime import datetime
 
 from autograder.errors import UserError
 from autograder.marking.decide import Verdict, apply_verdict
@@ -12,6 +13,7 @@ from autograder.policy.review import comment_on
 from autograder.store.book import open_book
 from autograder.store.folder import Course
 from autograder.tables import first_few, shown
+from autograder.times import now
 
 
 def user_name() -> str:
@@ -60,8 +62,9 @@ def accept(
         with book.editing(list(flagged)) as works:
             if any(book.standing(works[key]) != standing for key, standing in flagged.items()):
                 raise UserError("This work changed just now. Nothing was accepted: try again.")
+            at = now()  # the same for all, so that a marker can take them back together
             for flag in flags:
-                _settle(works[flag.standing.student_id], flag, full_marks)
+                _settle(works[flag.standing.student_id], flag, full_marks, at)
     return len(flags)
 
 
@@ -110,10 +113,10 @@ def _with_handle(present: list[Cause], handle: str, name: str) -> Cause:
     )
 
 
-def _settle(work: Work, flag: Flag, full_marks: bool) -> None:
+def _settle(work: Work, flag: Flag, full_marks: bool, at: datetime) -> None:
     if question := flag.question:
         comment = comment_on(flag.standing, question, None)
         verdict = Verdict("full marks" if full_marks else "accept", comment=comment)
-        apply_verdict(work, question, None, [], verdict, user_name())
+        apply_verdict(work, question, None, [], verdict, user_name(), at)
     elif work.attempt:
         work.attempt.accepted_doubts[flag.text] = flag.standing.files

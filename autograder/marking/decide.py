@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from autograder.digests import digest
 from autograder.errors import UserError
 from autograder.model import Decision, Key, Question, RubricItem, Standing, Work
-from autograder.policy.review import comment_on, give_score, let_stand, record
+from autograder.policy.review import comment_on, give_score, let_stand, present_decision, record
 from autograder.policy.rubrics import in_use, rubric_score
 from autograder.store.book import Book
 from autograder.store.rubrics import load_rubrics
@@ -19,10 +20,15 @@ Action = Literal["save", "accept", "full marks", "take back"]
 NUMBER = re.compile(r"[-+]?(\d{1,6}([.,]\d{0,2}|\.\d{3,4})?|[.,]\d{1,2})")  # 1,000 is ambiguous
 NONE_APPLY = 0  # in place of an item's id
 MAX_COMMENT = 20_000  # characters
+CHANGED = "This answer or its mark has changed since you opened it."
 
 
 class Stale(UserError):
     """The answer or its mark is no longer as the marker saw it."""
+
+
+class NewAnswer(Stale):
+    """The student has handed in another answer than the one that the marker read."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +65,25 @@ def version_of(standing: Standing, key: Key, comment_key: Key | None) -> str:
         given: object = (decision.items, float(decision.adjustment))
     else:
         given = (None if question.score is None else float(question.score), question.by_hand)
-    work = (standing.files, question.mark.answer, question.doubt, float(question.max_score))
+    work = (standing.files, question.doubt, float(question.max_score))
     comment = comment_on(standing, question, comment_key)
-    return digest([work, given, float(question.extra_credit), comment])[:16]
+    rest = digest([work, given, float(question.extra_credit), comment])[:16]
+    return f"{digest(question.mark.answer)[:16]}-{rest}"
+
+
+def _stale(seen: str, present: str) -> Stale:
+    if seen.partition("-")[0] != present.partition("-")[0]:
+        return NewAnswer("The student has handed in another answer. Read it before you save again.")
+    return Stale(CHANGED)
+
+
+def last_save(work: Work, key: Key) -> tuple[str, datetime] | None:
+    """Who saved the present mark, and when. Answers that were marked together share this."""
+    if present_decision(work, key) is None:
+        return None
+    history = work.grading.answers[key].history
+    saves = [(each.by, each.at) for each in history if each.action != "changed the rubric"]
+    return saves[-1] if saves else None
 
 
 def decide(
@@ -71,31 +93,36 @@ def decide(
     seen: Mapping[str, str],
     verdict: Verdict,
     by: str,
-) -> list[str]:
+) -> list[Standing]:
     """`seen` has each student's version. The first must still be at it; others are passed over.
 
-    Returns the students for whom it was saved.
+    Returns the new standings of those for whom it was saved.
     """
     if len(verdict.comment) > MAX_COMMENT:
         raise UserError(f"A comment may have {MAX_COMMENT:,} characters.")
     verdict = replace(verdict, comment=verdict.comment.replace("\r\n", "\n").strip())
-    saved: list[str] = []
+    saved: list[Standing] = []
     with book.editing(list(seen)) as works:
         rubric = load_rubrics(book).get(key, [])
+        at, replaced_comment = now(), ""
         for student, version in seen.items():
             work, standing = works[student], book.standing(works[student])
             is_markable = standing.score is not None and key in work.entries
             is_first = not saved
-            if not is_markable or version_of(standing, key, comment_key) != version:
+            present = version_of(standing, key, comment_key) if is_markable else None
+            if present != version:
                 if is_first:
-                    raise Stale("This answer or its mark has changed since you opened it.")
+                    raise _stale(version, present) if present else Stale(CHANGED)
                 continue
             question, theirs = question_in(standing, key), verdict
-            if not is_first:  # what is theirs alone stays theirs
-                comment = verdict.comment or comment_on(standing, question, comment_key)
-                theirs = replace(verdict, comment=comment, extra_credit=None)
-            apply_verdict(work, question, comment_key, rubric, theirs, by)
-            saved.append(student)
+            comment = comment_on(standing, question, comment_key)
+            if is_first:
+                replaced_comment = comment
+            else:  # what is theirs alone stays theirs
+                own_comment = "" if comment == replaced_comment else comment
+                theirs = replace(verdict, comment=verdict.comment or own_comment, extra_credit=None)
+            apply_verdict(work, question, comment_key, rubric, theirs, by, at)
+            saved.append(book.standing(work))
     return saved
 
 
@@ -106,11 +133,12 @@ def apply_verdict(
     rubric: Sequence[RubricItem],
     verdict: Verdict,
     by: str,
+    at: datetime | None = None,
 ) -> None:
     key, worth = question.key, question.max_score
     manual_score = work.entries[key].manual_score
     before = None if question.score is None else question.score - question.extra_credit
-    blank = Decision(by, now(), "marked", None, before, comment=verdict.comment)
+    blank = Decision(by, at or now(), "marked", None, before, comment=verdict.comment)
     kept = replace(question.decision or blank, by=by, at=blank.at, replaced=before)
     kept = replace(kept, score=manual_score, comment=verdict.comment)
 

@@ -4,7 +4,7 @@ The gradebook has the truth. Each answer is read from it again before it is hand
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -14,8 +14,9 @@ from autograder.digests import digest
 from autograder.engine.assignment import Master
 from autograder.engine.prompts import Prompt, prompts_of
 from autograder.errors import UserError
-from autograder.marking.piles import Pile, make_piles, waits
-from autograder.model import Key
+from autograder.marking.decide import question_in
+from autograder.marking.piles import Pile, as_waiting, make_piles, needs_marker, waits
+from autograder.model import Key, Standing
 from autograder.store.book import Book
 from autograder.store.claims import claim, claims_on
 from autograder.store.folder import Course
@@ -88,16 +89,26 @@ class Desk:
     def piles(self, book: Book) -> dict[Key, Pile]:
         papers = self.papers(book)
         if papers.piles is None:
-            papers.piles = make_piles(book, papers.prompts)
+            papers.piles = make_piles(book, papers.prompts, book.standings())
         return papers.piles
 
     def pile(self, book: Book, key: Key) -> Pile:
-        """Empty until someone has asked for a next answer."""
-        return (self.papers(book).piles or {}).get(key, Pile())
+        return self.piles(book).get(key, Pile())
 
-    def sort_again(self, book: Book) -> None:
-        """Before the next answer is handed out, so that newly graded work joins the piles."""
-        self.papers(book).piles = None
+    def sort_again(self, book: Book, everyone: Sequence[Standing]) -> None:
+        """So that newly graded work joins the piles."""
+        papers = self.papers(book)
+        papers.piles = make_piles(book, papers.prompts, everyone)
+
+    def file_away(self, book: Book, key: Key, saved: Sequence[Standing]) -> None:
+        """Marked answers leave the pile. One whose mark was taken back returns to it."""
+        pile = self.pile(book, key)
+        for standing in saved:
+            question = question_in(standing, key)
+            if needs_marker(question):
+                pile.put_on_top(as_waiting(standing, question, self.prompt(book, key)))
+            else:
+                pile.waiting.pop(standing.student_id, None)
 
     def hand_out(
         self, book: Book, marker: Marker, key: Key | None, skipped: str | None
@@ -114,6 +125,7 @@ class Desk:
         pile = self.piles(book)[key]
         if not pile.waiting:
             return None
+        pile.order_the_top()
         if skipped in pile.waiting:
             pile.waiting[skipped] = pile.waiting.pop(skipped)  # to the bottom
         claims = claims_on(book, key)

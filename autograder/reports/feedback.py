@@ -1,6 +1,8 @@
 """Writes each student's feedback page where the LMS's zip and nbgrader's exchange look for it."""
 
+import os
 import secrets
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -38,6 +40,23 @@ def write_feedback(course: Course, name: str) -> list[Path]:
     batches = [students[at : at + BATCH] for at in range(0, len(students), BATCH)]
     written = dict(spread(write, enumerate(batches)))
     return [path for at in sorted(written) for path in written[at]]
+
+
+def in_words(name: str, pages: Sequence[Path], everyone: Sequence[Standing]) -> str:
+    """What was written, and how much of it is not ready to be returned."""
+    if not pages:
+        return f"Wrote no pages: nobody has handed in {name}."
+    first = os.path.relpath(pages[0])
+    if len(pages) == 1:
+        lines = [f"Wrote 1 page, {first}."]
+    else:
+        lines = [f"Wrote {len(pages)} pages, such as {first}."]
+    statuses = Counter(standing.status for standing in everyone)
+    if waiting := statuses[Status.NEEDS_REVIEW]:
+        lines.append(f"Not final yet: {waiting}. Run `mlcourse mark`, and then this again.")
+    if not_graded := statuses[Status.NOT_GRADED]:
+        lines.append(f"With no score: {not_graded}. `mlcourse grade {name}` says why.")
+    return "\n".join(lines)
 
 
 def _write_batch(course: Course, pages: FeedbackPages, students: Sequence[Student]) -> list[Path]:

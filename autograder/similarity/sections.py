@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from autograder.display import without_given_docstrings
 from autograder.engine.assignment import Master
 from autograder.engine.copy import Copy
 from autograder.engine.prompts import prompts_of
@@ -93,7 +94,10 @@ class Reader:
         for at, cell in zip(places, copy.cells, strict=True):
             if not cell.untouched:
                 nearest = min(answers, key=lambda answer: abs(answer - at), default=0)
-                yield answers.get(nearest, f"`{notebook}`"), cell.content
+                content = cell.content
+                if cell.master_cell:
+                    content = without_given_docstrings(content, cell.master_cell.released)
+                yield answers.get(nearest, f"`{notebook}`"), content
 
 
 def _as_cell(module: bytes) -> Cell:

@@ -51,7 +51,7 @@ def site_app(course: Course, gradebook: Gradebook) -> FastAPI:
 
     app = FastAPI(openapi_url=None, lifespan=running)
     refusal = "These pages are for staff. Sign in on the front page with a marker's token."
-    app.mount("/mark", marking_app(Desk(course, gradebook), marker_of, refusal))
+    app.mount("/mark", marking_app(Desk(course, gradebook), marker_of, refusal, sign_in_at="../"))
     # A competition whose assignment is not out yet would give its data away.
     competitions = [name for name in drawn(course) if office.is_announced(name)]
     for name in competitions:

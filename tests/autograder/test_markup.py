@@ -3,8 +3,9 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from autograder.display import text_html
+from autograder.display import text_html, without_given_docstrings
 from autograder.markup import from_markdown
+from course.matching.cells import Cell
 
 
 @pytest.mark.parametrize(
@@ -55,3 +56,10 @@ def test_a_formula_keeps_its_lines_and_what_is_struck_out():
     page = BeautifulSoup(text_html(r"$$a = b \\ c = \cancel{d}$$"), "html.parser")
     assert [row.text for row in page.select("mtr")] == ["a=b", "c=d"]
     assert page.select_one("[notation*=strike]").text == "d"
+
+
+def test_only_a_docstring_that_was_given_is_folded():
+    given = Cell("code", 'def f():\n    """Do it.\n    Well."""\n')
+    own = '    """My own\n    note."""\n'
+    folded = without_given_docstrings(Cell("code", given.source + own), given)
+    assert folded.source == 'def f():\n    """…"""\n' + own

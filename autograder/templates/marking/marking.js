@@ -1,9 +1,12 @@
 // Keys, the running total, drafts, and saving without leaving the page. The server decides all else.
 
 const SHOWN_COMMENTS = 3;
+const TOO_SOON = 400; // milliseconds, in which nobody has read a new answer
+const NEWS = ["saved", "score", "passed", "taken_back", "moved", "turned"]; // in an address
 const find = (selector) => document.querySelector(selector);
 const findAll = (selector, root = document) => [...root.querySelectorAll(selector)];
 let busy = false;
+let lastPress = null; // the button that led to this screen and when it appeared, until something is typed
 let searched = ""; // what was typed in the comment, before an earlier one took its place
 
 // Loading
@@ -21,18 +24,33 @@ async function load(address, form, button) {
       return warn(form, page.querySelector("#alert")?.textContent ?? text);
     }
     if (form && response.ok) localStorage.removeItem(form.getAttribute("action"));
-    if (response.redirected || (!form && response.url !== location.href)) {
-      history.pushState(null, "", response.url);
+    const arrived = withoutNews(response.url);
+    if ((response.redirected || !form) && arrived !== withoutNews(location.href)) {
+      history.pushState(null, "", arrived);
     }
+    lastPress = button ? { button: button.textContent, shownAt: performance.now() } : null;
     document.body.replaceWith(page.body);
     document.title = page.title;
     begin();
   } catch {
-    warn(form, "The marking server does not answer. Start it again, and open its new link.");
+    warn(form, "The marking server does not answer. Try again once it runs.");
   } finally {
     busy = false;
     document.body.ariaBusy = null;
   }
+}
+
+// Back, or a reload, must not say "Saved" again over an answer that is not.
+function withoutNews(address) {
+  const url = new URL(address);
+  NEWS.forEach((name) => url.searchParams.delete(name));
+  return url.href;
+}
+
+// The second half of a double press or a double click would mark the next answer unread.
+function isDoublePress(button) {
+  if (!lastPress || lastPress.button !== button?.textContent) return false;
+  return performance.now() - lastPress.shownAt < TOO_SOON;
 }
 
 function warn(form, message) {
@@ -156,6 +174,7 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("input:not([type=checkbox]), textarea");
   if (event.key === "Escape") {
     find("#rubric")?.removeAttribute("open");
+    find(".enlarged")?.classList.remove("enlarged");
     return (find("[autofocus]") ?? document.body).focus();
   }
   if (event.target.id === "comment" && ["ArrowDown", "ArrowUp"].includes(event.key)) {
@@ -180,6 +199,7 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("input", ({ target }) => {
+  lastPress = null;
   if (target.id === "name") setCookie("mlcourse_name", target.value);
   if (target.name === "item") onItem(target);
   if (target.id === "comment") {
@@ -192,10 +212,12 @@ document.addEventListener("input", ({ target }) => {
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
+  if (isDoublePress(event.submitter)) return;
   load(event.target.getAttribute("action"), event.target, event.submitter);
 });
 
 document.addEventListener("click", (event) => {
+  if (event.target.matches(".screen img[src^='data:']")) event.target.classList.toggle("enlarged");
   const target = event.target.closest("a, button");
   if (target?.matches("[data-in-place]") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();

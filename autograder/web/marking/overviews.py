@@ -7,7 +7,7 @@ from functools import partial
 from autograder.marking.decide import question_in
 from autograder.marking.desk import Desk, alias_of
 from autograder.marking.piles import SUBMISSIONS, needs_marker, waits
-from autograder.model import Key, Status
+from autograder.model import Key, Standing, Status
 from autograder.policy.groups import once_each
 from autograder.policy.review import comment_on
 from autograder.policy.rubrics import in_use
@@ -29,8 +29,8 @@ def graded_assignments(desk: Desk) -> list[str]:
     ]
 
 
-def of_assignment(desk: Desk, book: Book) -> Values:
-    everyone = once_each(book.standings())
+def of_assignment(desk: Desk, book: Book, standings: list[Standing]) -> Values:
+    everyone = once_each(standings)
     scored = [standing for standing in everyone if standing.score is not None]
     questions = [question for standing in scored for question in standing.questions]
     waiting = [question for question in questions if needs_marker(question)]

@@ -10,7 +10,7 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from starlette.middleware.base import RequestResponseEndpoint
 
 from autograder.errors import UserError
-from autograder.marking.decide import Stale, decide
+from autograder.marking.decide import NewAnswer, Stale, decide, question_in
 from autograder.marking.desk import Desk, Marker, alias_of
 from autograder.marking.piles import SUBMISSIONS, waits
 from autograder.marking.rubric import change_rubric
@@ -37,15 +37,20 @@ def marking_app(
     marker_of: Callable[[Request], Marker | None],
     refusal: str,
     names_itself: bool = False,
+    sign_in_at: str | None = None,
 ) -> FastAPI:
-    """Anyone who is no marker gets the `refusal`. `names_itself` lets a marker type their name."""
+    """Anyone who is no marker gets the `refusal`, with a link to `sign_in_at` if there is one.
+
+    `names_itself` lets a marker type their name.
+    """
     app = FastAPI(openapi_url=None)
     Who = Annotated[Marker, Depends(marker_of)]
 
     @app.middleware("http")
     async def guard(request: Request, call_next: RequestResponseEndpoint) -> Response:
         if marker_of(request) is None or is_from_another_site(request):
-            return PlainTextResponse(refusal, 403)
+            html = render("marking/refused.html", refusal=refusal, sign_in_at=sign_in_at)
+            return page_reply(html, 403)
         length = request.headers.get("Content-Length", "")
         if request.method == "POST" and not (length.isdecimal() and int(length) <= MAX_FORM):
             return PlainTextResponse("That is too much to save: the limit is 1 MB.", 413)
@@ -76,12 +81,14 @@ def marking_app(
         if found is None:
             return go("assignment", assignment=book.name, finished=1, **said)
         question, student = found
+        if key not in (None, question):
+            said["turned"] = 1
         work = alias_of(book.name, student)
         return go("answer", assignment=book.name, question=question, work=work, **said)
 
     def show(screen: Screen, request: Request, status: int = 200, **more: object) -> Response:
         template = "submission" if screen.key == SUBMISSIONS else "answer"
-        values = {"problem": None, "conflict": False, "typed": None, "typed_items": None} | more
+        values = dict.fromkeys(["problem", "conflict", "is_taken", "typed", "typed_items"]) | more
         return page(template, request, status, screen=screen, **values)
 
     @app.get("/")
@@ -98,8 +105,9 @@ def marking_app(
     @app.get("/assignment")
     def assignment(request: Request, assignment: str) -> Response:
         with desk.opened(assignment) as book:
-            desk.sort_again(book)
-            return page("assignment", request, **overviews.of_assignment(desk, book))
+            everyone = book.standings()
+            desk.sort_again(book, everyone)
+            return page("assignment", request, **overviews.of_assignment(desk, book, everyone))
 
     @app.get("/question")
     def question(
@@ -132,9 +140,10 @@ def marking_app(
     @app.get("/answer")
     def answer(request: Request, marker: Who, place: Where) -> Response:
         with screen_at(place) as screen:
+            is_taken = False
             if not screen.is_held_by(marker) and waits(screen.standing, screen.key):
-                claim(screen.book, marker.holder, screen.key, screen.student)
-            return show(screen, request)
+                is_taken = not claim(screen.book, marker.holder, screen.key, screen.student)
+            return show(screen, request, is_taken=is_taken)
 
     @app.post("/answer")
     def mark(
@@ -148,16 +157,18 @@ def marking_app(
             try:
                 comment_key = screen.prompt.comment_key
                 saved = decide(book, key, comment_key, seen, form.verdict(), marker.name)
+            except NewAnswer as error:
+                return show(screen, request, 409, problem=str(error), typed=form)
             except Stale as error:
                 return show(screen, request, 409, problem=str(error), typed=form, conflict=True)
             except UserError as error:
                 return show(screen, request, 400, problem=str(error), typed=form)
+            desk.file_away(book, key, saved)
+            passed = len(seen) - len(saved)
             if form.action == "take back":
-                desk.sort_again(book)
-                return go("answer", **place.model_dump())
-            for student in saved:
-                desk.pile(book, key).waiting.pop(student, None)
-            return go_on(book, marker, key, saved=len(saved), passed=len(seen) - len(saved))
+                return go("answer", **place.model_dump(), taken_back=len(saved), passed=passed)
+            score = question_in(saved[0], key).score
+            return go_on(book, marker, key, saved=len(saved), score=score, passed=passed)
 
     @app.post("/rubric")
     def rubric(

@@ -1,18 +1,18 @@
 """All that is on the screen while one answer is marked."""
 
-import re
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import takewhile
 from urllib.parse import urlencode
 
+from autograder.display import without_given_docstrings
 from autograder.engine.assignment import Master
 from autograder.engine.copy import Copy, CopyCell
 from autograder.engine.prompts import Prompt
-from autograder.marking.decide import NONE_APPLY, question_in, version_of
+from autograder.marking.decide import NONE_APPLY, last_save, question_in, version_of
 from autograder.marking.desk import Desk, Marker, alias_of
-from autograder.marking.piles import SUBMISSIONS, Pile, Waiting
+from autograder.marking.piles import SUBMISSIONS, Pile, Waiting, as_waiting
 from autograder.marking.rubric import rubric_version
 from autograder.marking.submission import submission_version
 from autograder.model import Answer, LookAgain, Question, RubricItem, Standing, Work
@@ -26,7 +26,6 @@ from autograder.times import course_zone, spelled
 from course.matching.cells import Cell, Role
 
 OFFERED = 200  # earlier comments
-DOCSTRING = re.compile(r'"""[\s\S]*?"""')
 
 
 @dataclass
@@ -178,12 +177,9 @@ class Screen:
         return [self._shown(cell) for cell in written if cell.content.text]
 
     def _shown(self, cell: CopyCell) -> Cell:
-        """A docstring that the student was given would push their own lines off the screen."""
         content = cell.content
-        if cell.master_cell and content.kind == "code":
-            for given in DOCSTRING.findall(cell.master_cell.released.source):
-                if "\n" in given:
-                    content = replace(content, source=content.source.replace(given, '"""…"""'))
+        if cell.master_cell:
+            content = without_given_docstrings(content, cell.master_cell.released)
         return self._with_pictures(content, self.student)
 
     def _with_pictures(self, cell: Cell, student: str | None) -> Cell:
@@ -226,7 +222,7 @@ class Screen:
             "score": f"{self.score:g}" if is_typed else "",
             "comment": comment_on(self.standing, self.question, self.prompt.comment_key),
             "extra_credit": f"{extra:g}" if extra else "",
-            "together": bool(self.identical),
+            "together": self._is_one_answer,
         }
 
     # Others that can be settled with it.
@@ -243,12 +239,42 @@ class Screen:
             return []
         return self.pile.same_cause_as(self.student)
 
+    @cached_property
+    def marked_with_it(self) -> list[Waiting]:
+        """Those that still have the mark which was saved with this one. A slip hit them too."""
+        save, mark = last_save(self.work, self.key), self.question.mark
+        if save is None or self.question.waiting:
+            return []
+        alike = {
+            *self.pile.by_answer.get(mark.answer, []),
+            *self.pile.by_cause.get(mark.doubt or "", []),
+        }
+        found = []
+        for work in self.book.read_many(sorted(alike - {self.student})).values():
+            standing = self.book.standing(work)
+            if standing.score is None or last_save(work, self.key) != save:
+                continue
+            question = question_in(standing, self.key)
+            if not question.waiting:
+                found.append(as_waiting(standing, question, self.prompt))
+        return found
+
     @property
     def _is_as_piled(self) -> bool:
         piled = self.pile.waiting.get(self.student)
         return piled is not None and piled.version == self.version
 
     @property
+    def group(self) -> list[Waiting]:
+        return self.identical or self.same_cause or self.marked_with_it
+
+    @property
+    def _is_one_answer(self) -> bool:
+        """Those who share only a cause are not marked together unless the marker asks for it."""
+        if self.same_cause or not self.group:
+            return False
+        return all(other.answer == self.question.mark.answer for other in self.group)
+
+    @property
     def others(self) -> str:
-        group = self.identical or self.same_cause
-        return " ".join(f"{alias_of(self.book.name, o.student)}:{o.version}" for o in group)
+        return " ".join(f"{alias_of(self.book.name, o.student)}:{o.version}" for o in self.group)

@@ -6,7 +6,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from autograder.errors import UserError
-from autograder.marking.piles import similar_order
+from autograder.marking.piles import BATCH, Pile, Waiting, Written, similar_order
 from autograder.policy.rubrics import following_master, in_use, split_rubric
 from autograder.release.publish import release
 from tests.courses import essay, light_cells, plain_course, role, write_master
@@ -58,3 +58,22 @@ def test_similar_answers_come_one_after_another():
     order = [number % 3 for number in similar_order(texts)]
     assert sorted(order) == sorted([0, 1, 2] * 10)
     assert sum(kind != following for kind, following in pairwise(order)) == 2
+
+
+def test_a_large_pile_is_read_only_as_the_markers_come_to_it():
+    read = []
+
+    def written(student):
+        read.append(student)
+        return Written(["the scale is large", "we overfit"][int(student) % 2])
+
+    students = [str(number) for number in range(2 * BATCH + 1)]
+    pile = Pile(written, {student: Waiting(student, "") for student in students})
+    pile.order_the_top()
+    assert len(read) == BATCH
+    marked = []
+    while pile.waiting:
+        pile.order_the_top()
+        marked.append(pile.waiting.pop(next(iter(pile.waiting))).student)
+    assert sorted(marked) == sorted(read) == sorted(students)
+    assert sum(int(one) % 2 != int(other) % 2 for one, other in pairwise(marked)) <= 4

@@ -5,7 +5,8 @@ from nbgrader.exchange.default import ExchangeFetchFeedback, ExchangeReleaseFeed
 
 from autograder.cli.demo.students import answer
 from autograder.grading.batch import grade
-from autograder.reports.feedback import write_feedback
+from autograder.reports.feedback import in_words, write_feedback
+from autograder.store.book import standings
 from course.disk import write_files
 from tests.courses import RIGHT, as_files, essay, hand_in, plain_course, released, write_master
 
@@ -24,6 +25,8 @@ def test_each_notebook_that_was_sent_finds_its_page(tmp_path):
     write_files(tmp_path / f"cache/ml/by_exchange+ps1+{time}", sent)
     grade(course, "ps1")
     page, other = write_feedback(course, "ps1")
+    said = in_words("ps1", [page], standings(course, "ps1"))
+    assert said.startswith("Wrote 1 page, ") and "Not final yet: 2." in said
     outdated = other.rename(other.with_name("former name.html"))
     own = other.with_name("from the TA.html")
     own.write_text("<title>Well done</title>")

@@ -185,12 +185,35 @@ def test_identical_answers_are_marked_together_unless_one_has_changed(course, ta
     assert "1 had changed" in ta.send(item=[1]).text and why(course, "dan").score is None
 
 
+def test_a_slip_is_corrected_for_all_who_were_marked_together(course, ta):
+    assert "Saved 3 for 2 answers" in ta.open("bob").send(item=[1], comment="A slip.").text
+    ta.open("cat").rubric(("Positive", "2.5"), ("Covers zero", "2"), ("", ""))
+    assert "And 1 more marked together" in ta.open("dan").text
+    ta.send(item=[2], comment="")
+    bob = results(course)["bob"]
+    assert bob.questions[-1].score == 2 and not bob.comments
+    assert "Taken back for 2" in ta.open("bob").send(action="take back").text
+    assert "5 left" in ta.text and "And 1 more with the same answer" in ta.text
+    ta.send(item=[1], together="off").open("dan").send(item=[1])
+    assert "more marked together" not in ta.open("bob").text
+
+
+def test_a_marker_is_told_of_a_colleague_and_of_a_new_answer(course, app, ta):
+    assert "Another marker" not in ta.open("cat").text
+    assert "Another marker has this" in Marker(app, "second").open("cat").text
+    hand_in(course, "cat", answer(released(course), RIGHT | {"why": "Other words."}))
+    grade(course, "ps1")
+    assert "handed in another answer" in ta.send(item=[1]).text and "Other words." in ta.text
+    assert why(course, "cat").score is None
+
+
 def test_a_cause_is_shown_with_its_error_and_settled_once(course, ta):
     ta.get("next")
     assert "For review: the code needs" in ta.text and "FileNotFoundError" in ta.text
     ta.send(action="accept", together="on")
     assert not any(q.doubt for s in results(course).values() for q in s.questions)
     assert scores(results(course)["bob"])["test_total"] == 0
+    assert "This is another question" in ta.text
 
 
 def test_markers_on_two_servers_are_handed_different_answers(course, ta):

@@ -10,6 +10,8 @@ from tests.courses import results
 SCROLLS = (
     "[...document.querySelectorAll('html, section')].some(e => e.scrollHeight > e.clientHeight)"
 )
+# A marker reads for `pause` milliseconds between keys. A test need not wait for that.
+CLOCK = "window.pause = 1000; window.time = 0; performance.now = () => (time += pause)"
 
 
 def press(page, *keys):
@@ -22,6 +24,7 @@ def sign_in(browser, link, errors):
     page = browser.new_context(viewport={"width": 1280, "height": 720}).new_page()
     page.on("pageerror", lambda error: errors.append(error))
     page.on("dialog", lambda dialog: errors.append(dialog))
+    page.add_init_script(CLOCK)
     page.goto(link)
     return page
 
@@ -54,7 +57,7 @@ def test_two_markers_by_keyboard_across_a_restart(course, browser):
         press(first, "Tab", "0", ",", "5")
         press(first, "Enter", "3")
         expect(first.locator("#total")).to_have_text("0.5")
-        unsaved = first.url.partition("&moved")[0]
+        unsaved = first.url
 
     press(first, "Enter")
     expect(first.get_by_role("alert")).to_contain_text("Not saved")
@@ -66,11 +69,17 @@ def test_two_markers_by_keyboard_across_a_restart(course, browser):
         press(first, "Enter")
         second.goto(link)
         press(second, "Enter")
+        second.evaluate("pause = 0")
+        press(second, "f")
+        unread = second.url
+        press(second, "f")
+        assert second.url == unread and "saved" not in unread
+        second.evaluate("pause = 1000")
         for page in (second, first):
             while "/answer" in page.url:
                 assert page.title() == "Marking ps1" and not page.locator(".answer img").count()
                 press(page, "f")
     everyone = results(course).values()
     assert {standing.status for standing in everyone} == {"graded"} and not errors
-    # The 2 is that of the identical answer which the second marker saved along with the first.
-    assert sorted(standing.questions[-1].score for standing in everyone) == [0.5, 2, 3, 5, 5]
+    # The first marker replaced the second one's 2 with a 3, for the identical answer too.
+    assert sorted(standing.questions[-1].score for standing in everyone) == [0.5, 3, 3, 5, 5]
