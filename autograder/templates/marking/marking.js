@@ -23,7 +23,7 @@ async function load(address, form, button) {
     if (!page.querySelector("main")) {
       return warn(form, page.querySelector("#alert")?.textContent ?? text);
     }
-    if (form && response.ok) localStorage.removeItem(form.getAttribute("action"));
+    if (form && response.ok) dropDraft(form);
     const arrived = withoutNews(response.url);
     if ((response.redirected || !form) && arrived !== withoutNews(location.href)) {
       history.pushState(null, "", arrived);
@@ -73,6 +73,10 @@ const fieldsOf = (form) => findAll("[name]:is(input, textarea):not([name=others]
 function saveDraft(form) {
   const fields = fieldsOf(form).map(({ name, value, checked }) => ({ name, value, checked }));
   localStorage.setItem(form.getAttribute("action"), JSON.stringify(fields));
+}
+
+function dropDraft(form) {
+  localStorage.removeItem(form.getAttribute("action"));
 }
 
 function restoreDraft(form) {
@@ -192,7 +196,7 @@ document.addEventListener("keydown", (event) => {
   const byPlace = /^[^ -~]$/.test(event.key) ? /^(?:Digit|Key)(.)$/ : /^Digit(\d)$/;
   const key = (event.code.match(byPlace)?.[1] ?? event.key).toLowerCase();
   const target = findAll("[data-key]").find((each) => each.dataset.key === key);
-  if (target) {
+  if (target && !target.closest("[hidden]")) {
     event.preventDefault();
     press(target);
   }
@@ -221,7 +225,11 @@ document.addEventListener("click", (event) => {
   const target = event.target.closest("a, button");
   if (target?.matches("[data-in-place]") && !event.ctrlKey && !event.metaKey) {
     event.preventDefault();
+    if (find(".versions")) dropDraft(find("#mark")); // to skip is to keep the other marker's mark
     load(target.href);
+  } else if (target?.id === "discard") {
+    dropDraft(target.form);
+    load(location.href);
   } else if (target?.matches("#offered button")) {
     takeComment(target);
   } else if (target?.id === "back") {

@@ -39,6 +39,11 @@ def test_two_markers_by_keyboard_across_a_restart(course, browser):
         assert first.url.partition("work=")[2][:12] not in second.url
         assert not first.evaluate(SCROLLS)
 
+        press(first, "2")
+        first.reload()
+        press(first, "d")
+        expect(first.locator("[name=item]:checked")).to_have_count(0)
+
         second.goto(first.url)
         press(second, "2", "Enter")
         press(first, "1", "c")
