@@ -14,12 +14,21 @@ from course.terminal import say
 
 def load_ipython_extension(shell: Any) -> None:
     def after_cell(result: Any) -> None:
-        if not isinstance(result.error_in_exec, NameError) or "check" in shell.user_ns:
+        error = result.error_in_exec
+        if not isinstance(error, NameError):
             return
-        if Path(CHECKS).exists() and "NBGRADER_EXECUTION" not in os.environ:
+        if not Path(CHECKS).exists() or "NBGRADER_EXECUTION" in os.environ:
+            return
+        if "check" not in shell.user_ns:
             say(
                 "○ The setup cell at the top has not run since the kernel started.\n"
                 "  Choose Run → Run All Above Selected Cell, and then run this cell again."
+            )
+        elif error.name and not isinstance(error, UnboundLocalError):
+            say(
+                f"○ If a cell above defines {error.name}, it has an error or has not run since the "
+                "kernel started.\n"
+                "  Mend it if need be, and choose Run → Run All Above Selected Cell."
             )
 
     shell.events.register("post_run_cell", after_cell)

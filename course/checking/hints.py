@@ -34,7 +34,8 @@ ERRORS = {
     "kth": "np.argpartition counts positions from 0, and leaves the entries unsorted.",
     "out of bounds|index out of range": "An index is past the end. Positions run from 0 to the "
     "length minus 1.",
-    "^NameError": "That name is misspelt, or the cell that defines or imports it was not run.",
+    "^NameError": "That name is misspelt or was never imported, or the cell that defines it has "
+    "an error or was not run.",
     "its type is .*(function|method)": "A call lacks its brackets, as in x.sum for x.sum().",
 }
 
@@ -46,6 +47,11 @@ def hints(suite: Suite, outcomes: Sequence[Outcome], passes: Sequence[bool]) -> 
     case, outcome = failed[0]
     if outcome.kind == "raised":
         said = str(outcome.value)[:500]  # the grader gets it from the student's process
+        if said.startswith(f"NameError: name '{suite.name}' is not defined"):
+            return [
+                f"Nothing is called {suite.name}. Run its answer cell: it may have a syntax error, "
+                "or stop before the definition, or use another name."
+            ]
         return [next((text for error, text in ERRORS.items() if re.search(error, said)), "")]
     if outcome.kind != "returned":
         return []
@@ -83,7 +89,7 @@ def _on_none(outcomes: Sequence[Outcome]) -> str:
         )
     return (
         "The function returns nothing. Either it reaches no `return`, or it returns the result "
-        "of a call that gives None."
+        "of a call that gives None. Printing a value does not return it."
     )
 
 

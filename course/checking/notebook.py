@@ -12,6 +12,7 @@ from course.checking.likely import error_in, has_check, likely_score
 from course.checking.plain import loads
 from course.questions import questions_of
 from course.terminal import say
+from course.unsaved import unsaved_warning
 
 CELL_SECONDS = 120
 
@@ -20,6 +21,8 @@ def check_notebook(path: str | Path) -> None:
     """Run the saved notebook from top to bottom in a new kernel, and report what fails."""
     if "NBGRADER_EXECUTION" not in os.environ:  # or a notebook that calls this would never end
         say("\n".join(findings(Path(path))))
+        if warning := unsaved_warning(Path(path)):
+            say(warning)
 
 
 def findings(path: Path) -> list[str]:
@@ -100,7 +103,7 @@ def _interrupted_line(error: Any, cells: list[Any]) -> str:
 
 
 def _fault(cells: list[Any], at: int, passed_before: bool) -> str | None:
-    cell, later = cells[at], cells[at + 1 :]
+    earlier, cell, later = cells[:at], cells[at], cells[at + 1 :]
     error = error_in(cell)
     if error is None:
         return None
@@ -111,17 +114,21 @@ def _fault(cells: list[Any], at: int, passed_before: bool) -> str | None:
     if is_listed and re.fullmatch(r"○ \w+: not solved yet.*", error.evalue):
         return None  # the list of what is left says it all
     said = f"{error.ename}: {error.evalue}"
+    said = re.sub(r"\(\d+\.py, (line \d+)\)$", r"(\1)", said)  # the kernel's name for the cell
     if error.ename == "KeyboardInterrupt":
         said = f"it ran for more than {CELL_SECONDS} s{_interrupted_line(error, cells)}"
     report = error.evalue if failed else f"✗ In {_where(cell)}: {said}"
-    cause = _cause(said, later, passed_before)
+    cause = _cause(said, earlier, later, passed_before)
     return f"{report}\n  {cause}" if cause else report
 
 
-def _cause(error: str, later: list[Any], passed_before: bool) -> str | None:
+def _cause(error: str, earlier: list[Any], later: list[Any], passed_before: bool) -> str | None:
     if missing := re.search(r"NameError: name '(\w+)'", error):
         name = missing[1]
         binds = re.compile(rf"(?m)\b(def|class|import|as) {name}\b|^[\w, ]*\b{name}\b[\w, ]*=")
+        definers = [cell for cell in earlier if binds.search(cell.source)]
+        if broken := next((cell for cell in definers if error_in(cell)), None):
+            return f"Mend {_where(broken)} first: its error leaves {name} undefined."
         if definer := next((cell for cell in later if binds.search(cell.source)), None):
             return f"You ran cells out of order: {name} is defined later, in {_where(definer)}."
         return f"No cell above defines {name}. It may have come from a cell that you deleted."

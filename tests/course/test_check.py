@@ -162,7 +162,9 @@ def test_a_clean_start_finds_deleted_cells_and_cells_run_out_of_order(tmp_path, 
     suites = dict.fromkeys(["lengths", "norms"], EXERCISE.visible())
     (tmp_path / "checks.json").write_text(dumps(suites))
     answer = "def lengths(rows): return root((rows**2).sum(1))"
-    text = report([SETUP, answer, "check(lengths)", "root = np.sqrt", "print(gone)"], capsys)
+    cells = [SETUP, answer, "check(lengths)", "root = np.sqrt", "print(gone)", "def f(x) 1", "f(1)"]
+    text = report(cells, capsys)
+    assert "Mend the cell that begins `def f(x) 1` first" in text and ".py, line" not in text
     assert "out of order: root is defined later" in text
     assert "No cell above defines gone" in text
     assert "No cell checks norms" in text

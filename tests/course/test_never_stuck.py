@@ -19,6 +19,8 @@ from autograder.exercises.catalogue import BUILT_IN, exercises_of
 from autograder.release.course_map import course_map
 from autograder.store.masters import load_notebooks
 from course.checking.check import endless, failing
+from course.checking.explain import explain
+from course.checking.kinds import read_suite
 from course.checking.notebook import findings
 from course.checking.patience import time_limit
 from course.checking.plain import dumps, loads
@@ -105,7 +107,38 @@ def test_an_answer_run_before_the_setup_cell_gets_a_way_forward(run):
     settings = json.loads(Path(course.__file__).with_name("reminders.json").read_text())
     run.shell.extension_manager.load_extension(*settings["InteractiveShellApp"]["extensions"])
     assert "Run All Above" in run("def majority_vote(labels: Matrix): pass\nMatrix")
-    assert "Run All Above" not in run(SETUP, "misspelt")
+    text = run(SETUP, "def majority_vote(labels) pass", "check(majority_vote)")
+    assert "setup cell" not in text and "defines majority_vote, it has an error" in text
+    assert "Run All Above" not in run("1 / 0")
+
+
+def test_a_report_on_an_answer_that_was_never_defined_points_to_its_cell(hw1):
+    suite = read_suite(loads(Path("checks.json").read_bytes())["majority_vote"])
+    outcomes = suite.run(lambda labels: eval("majority_vote"))
+    assert "Run its answer cell: it may have a syntax error" in explain(suite, outcomes)
+
+
+def test_an_answer_that_was_run_but_not_saved_is_pointed_out(run, tmp_path, monkeypatch):
+    def save(source):
+        cell = nbformat.v4.new_code_cell(source, metadata={"nbgrader": {"solution": True}})
+        nbformat.write(nbformat.v4.new_notebook(cells=[cell]), "mine.ipynb")
+
+    run(SETUP, RIGHT)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("course.site.send", lambda *_: "✓ It arrived.")
+    hand_in = "from course import hand_in\nhand_in('mine.ipynb', 'http://localhost', 'token')"
+    save(VOTE + "raise NotImplementedError()")
+    assert "does not have the majority_vote that you last ran" in run(hand_in)
+    save(RIGHT + "  \n")
+    assert run(hand_in).endswith("✓ It arrived.\n")
+
+
+def test_hand_in_can_be_skipped_and_fails_with_no_traceback(run, monkeypatch):
+    monkeypatch.setattr("course.site.getpass", lambda prompt: "")
+    skipped = run("from course import hand_in\nhand_in('checks.json', 'http://localhost')")
+    assert run.result.success and "Nothing was handed in" in skipped
+    failed = run("hand_in('absent.ipynb', 'http://localhost')")
+    assert not run.result.success and "✗ There is no" in failed and "Traceback" not in failed
 
 
 def test_an_experiment_names_the_wrong_answer_that_it_uses(run):

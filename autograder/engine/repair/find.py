@@ -10,6 +10,7 @@ from autograder.engine.assignment import Master
 from autograder.engine.copy import Copy
 from autograder.engine.repair.read import Unreadable, read_cells
 from autograder.engine.repair.rebuild import rebuild
+from autograder.engine.repair.whole_kit import rest_of_kit
 from course.matching.cells import Cell
 
 MAX_NOTEBOOKS = 50
@@ -53,6 +54,8 @@ def find(
             foreign.append(f"{path} is not this assignment")
             documents.append(path)
 
+    rest = rest_of_kit(files, masters)
+    documents = [path for path in documents if path not in rest]
     copies = {}
     for name in masters:
         if name in candidates:

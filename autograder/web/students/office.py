@@ -20,6 +20,7 @@ from autograder.reports.feedback_page import FeedbackPages
 from autograder.sandbox.job import MB
 from autograder.store.book import Book
 from autograder.store.competitions import BUILT_IN, has_data
+from autograder.store.files import files_of
 from autograder.store.folder import Course
 from autograder.store.gradebook import for_one_request
 from autograder.store.hand_ins import Inbox, Upload
@@ -29,6 +30,7 @@ from autograder.tables import shown
 from autograder.times import course_zone, now, spelled
 from autograder.web.rate import PerMinute
 from autograder.web.refusals import NotFound
+from autograder.web.students.blank import is_blank
 
 MAX_UPLOAD = 25_000_000  # bytes
 A_MINUTE = 10  # requests that change something, from one student
@@ -65,7 +67,7 @@ class Status:
 class Office:
     def __init__(self, course: Course, gradebook: Gradebook) -> None:
         self.course, self.gradebook = course, gradebook
-        too_many = f"That is more than {A_MINUTE} in a minute. Wait a little."
+        too_many = f"That is more than {A_MINUTE} in a minute. Nothing was saved. Wait a little."
         self._changes = PerMinute(A_MINUTE, too_many)
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._pages: dict[str, tuple[object, FeedbackPages]] = {}
@@ -121,6 +123,8 @@ class Office:
             just_now = earlier and time - earlier[-1].time < timedelta(minutes=1)
             if just_now and earlier[-1].path.read_bytes() == content:  # a double click
                 return earlier[-1]
+            if is_blank(content, files_of(self.course, "release", name)):
+                self._require_no_work(name, student)
             stored = sum(upload.path.stat().st_size for upload in earlier)
             if len(earlier) >= MAX_UPLOADS or stored > MAX_STORED:
                 raise TooMany(f"You have handed in {name} too often. Ask your TA.")
@@ -163,6 +167,14 @@ class Office:
                     f"You have your feedback on {name}, so it can't be handed in again. "
                     "An extension from your TA opens it."
                 )
+
+    def _require_no_work(self, name: str, student: str) -> None:
+        status = self.status(name, student)
+        if status.counted or status.by_another_route:
+            raise UserError(
+                f"That is {name} as it was given out, with no answers. Nothing was handed in, and "
+                "your earlier work still counts. Save your own copy, and choose that one."
+            )
 
     @contextmanager
     def _book(self, name: str) -> Iterator[Book]:

@@ -15,11 +15,12 @@ from autograder.grading.receipts import Receipts
 from autograder.pages import render
 from autograder.reports import receipt as words
 from autograder.store.contents import Mlcourse
+from autograder.store.hand_ins import Upload
 from autograder.times import now
 from autograder.web.refusals import NotFound, NotSignedIn, Refusal, handle_refusals
 from autograder.web.replies import file_reply, page_reply
 from autograder.web.sign_in import COOKIE, Door, is_from_another_site
-from autograder.web.students.office import MAX_UPLOAD, Office
+from autograder.web.students.office import MAX_UPLOAD, Office, Status
 from autograder.web.uploads import Uploads
 
 WAIT = 20  # seconds for a receipt, after which the reply says only that the work arrived
@@ -49,6 +50,19 @@ def students_app(
             "problem": None,
         }
         return page_reply(render(f"students/{template}.html", **common | values), status)
+
+    def assignment_page(
+        request: Request, status: Status, refusal: Refusal | None = None
+    ) -> Response:
+        return page(
+            "assignment",
+            request,
+            refusal.status if refusal else 200,
+            problem=refusal and refusal.message,
+            status=status,
+            warning=_lower_than_before(status.uploads),
+            words=words,
+        )
 
     @app.get("/")
     def home(request: Request) -> Response:
@@ -86,7 +100,7 @@ def students_app(
         status = await run_in_threadpool(office.status, name, student)
         if status.uploads:
             await receipts.of(name, status.uploads[-1], seconds=2)
-        return await run_in_threadpool(page, "assignment", request, status=status, words=words)
+        return await run_in_threadpool(assignment_page, request, status)
 
     @app.post("/assignment")
     async def upload(request: Request, student: Student, name: str, file: UploadFile) -> Response:
@@ -100,12 +114,16 @@ def students_app(
         content, time = await request.body(), request.state.arrived
         kept = await run_in_threadpool(office.hand_in, name, student, content, time)
         receipt = await receipts.of(name, kept, WAIT)
-        late = None
+        late, warning = None, None
         with suppress(UserError):  # the work is safe, whatever is wrong with the gradebook
             late = await run_in_threadpool(office.is_late, name, student, kept.time)
+            uploads = await run_in_threadpool(office.uploads, name, student)
+            warning = await run_in_threadpool(_lower_than_before, uploads)
         when = office.spelled(kept.time) + (", after your due date" if late else "")
+        sign = "✗" if receipt and receipt.refusal else "✓"
+        said = [f"{sign} {name} arrived on {when}.", words.as_text(receipt), warning]
         reply = {
-            "message": f"✓ {name} arrived on {when}.\n{words.as_text(receipt)}",
+            "message": "\n".join(filter(None, said)),
             "time": kept.time.isoformat(),
             "late": late,
             "likely_points": receipt.likely if receipt and receipt.is_result else None,
@@ -141,6 +159,10 @@ def students_app(
         return RedirectResponse(f"feedback?{urlencode({'name': name})}#again", 303)
 
     def refusal_page(request: Request, refusal: Refusal) -> Response:
+        if request.method == "POST" and request.url.path.endswith("/assignment"):
+            with suppress(UserError, OSError):  # the form is there, to try again with
+                name, student = request.query_params.get("name", ""), signed_in(request)
+                return assignment_page(request, office.status(name, student), refusal)
         template = "sign_in" if refusal.status == 401 else "base"
         return page(template, request, refusal.status, problem=refusal.message)
 
@@ -148,3 +170,7 @@ def students_app(
     advice = "Nothing was handed in."
     app.add_middleware(Uploads, MAX_UPLOAD, signed_in, refuse, now, advice)
     return app
+
+
+def _lower_than_before(uploads: Sequence[Upload]) -> str | None:
+    return words.lower_than_before([upload.receipt() for upload in uploads])

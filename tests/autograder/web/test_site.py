@@ -14,19 +14,25 @@ from playwright.sync_api import expect
 
 from autograder.cli.demo.students import answer
 from autograder.collect.collect import add_roster, collect
+from autograder.engine.repair.find import find
 from autograder.errors import UserError
 from autograder.grading.batch import grade
+from autograder.lms.from_site import unzipped
 from autograder.marking.deadlines import extend, set_due
+from autograder.model import Receipt, ReceiptLine
 from autograder.release.publish import release
+from autograder.reports.receipt import as_text
 from autograder.store.folder import CONFIG, Course
 from autograder.store.gradebook import open_gradebook
 from autograder.store.hand_ins import Inbox
+from autograder.store.masters import load_notebooks
 from autograder.store.tokens import Tokens
 from autograder.times import now
 from autograder.web.serve import site_app
 from autograder.web.students.office import Office
 from benchmarks.server import serving_site
 from course import hand_in as hand_in_from_notebook
+from course.disk import read_folder
 from tests.courses import (
     RIGHT,
     asserts,
@@ -101,10 +107,16 @@ def test_a_receipt_tells_of_the_visible_checks_and_of_nothing_hidden(site, tmp_p
     assert "NameError" not in said
     with pytest.raises(ValueError, match="personal token"):
         hand_in_from_notebook(tmp_path / "ps1.ipynb", url, "mistyped")
-    assert "can't be graded: ps1.ipynb is a PDF" in post(url, tokens["bob"], b"%PDF").text
+    said = post(url, tokens["bob"], notebook(course, square="", area="", total="")).json()
+    assert "An earlier attempt had a likely score of 2," in said["message"]
+    said = post(url, tokens["bob"], b"%PDF").json()["message"]
+    assert said.startswith("✗") and "can't be graded: what you sent is a PDF" in said
     home = httpx.get(url, cookies={"mlcourse_token": tokens["bob"]})
     assert "Your last upload can't be graded" in home.text
     assert post(url, tokens["bob"], b" ").status_code == 400
+    signed = {"mlcourse_token": tokens["bob"]}
+    again = httpx.post(f"{url}/assignment?name=ps1", files={"file": b" "}, cookies=signed)
+    assert again.status_code == 400 and "is empty" in again.text and 'type="file"' in again.text
     assert post(url, tokens["bob"], b"{}", "ps2").status_code == 404
     assert post(url, tokens["bob"], bytes(26_000_000)).status_code == 413
 
@@ -234,6 +246,44 @@ def test_every_acknowledged_hand_in_survives_a_kill(new_course):
         assert content in [upload.path.read_bytes() for upload in Inbox(course, "ps1").of(student)]
     grade(course, "ps1")
     assert {results(course)[student].score for student, _ in acknowledged} == {9}
+
+
+def test_a_blank_download_replaces_no_work(new_course):
+    course, _ = new_course()
+    blank = (course.path("release", "ps1") / "ps1.ipynb").read_bytes()
+    resaved, kit = json.dumps(json.loads(blank)).encode(), (course.root / "kit.zip").read_bytes()
+    with open_gradebook(course) as gradebook:
+        office = Office(course, gradebook)
+        office.hand_in("ps1", "ann", blank, now())  # there is nothing to replace yet
+        office.hand_in("ps1", "ann", notebook(course), now())
+        for content in (resaved, zipped({"ps1.ipynb": blank}), kit):
+            with pytest.raises(UserError, match="with no answers"):
+                office.hand_in("ps1", "ann", content, now())
+        office.hand_in("ps1", "ann", zipped({"ps1.ipynb": blank, "work.py": b"x = 1"}), now())
+    assert len(Inbox(course, "ps1").of("ann")) == 3
+
+
+def test_a_zip_of_the_whole_kit_counts_as_its_notebook_alone(light_course):
+    course, _ = light_course
+    masters = load_notebooks(course, "ps1")
+    before = zipped({"ps1/ps1.ipynb": notebook(course, area="area = None")})
+    kit = read_folder(course.root / "kit") | {
+        "ps1/ps1.ipynb": notebook(course),
+        "start.ipynb": b'{"cells": []}',
+        "backups/2027-01-04-1.zip": before,
+    }
+    upload = zipped({f"kit/{path}": data for path, data in kit.items()})
+    copy = find(unzipped(upload), masters)[0]["ps1"]
+    assert (copy.path, copy.guess, copy.documents) == ("ps1/ps1.ipynb", None, [])
+    own = {"README.md": b"Why? Because.", "why.pdf": b"%PDF"}
+    assert set(find(kit | own, masters)[0]["ps1"].documents) == set(own)
+
+
+def test_a_receipt_gives_one_line_to_what_is_not_begun_and_names_a_damaged_zip():
+    line = ReceiptLine("Votes", 7, "fails", report="○ vote: not solved yet.")
+    assert as_text(Receipt([line])).startswith("○ Votes: not solved, 0 / 7\nOnly the visible")
+    damaged = find(unzipped(zipped({"ps1.ipynb": b"{}"})[:-30]), {})[1][0]
+    assert "the zip won't open (damaged)" in as_text(Receipt(refusal=damaged))
 
 
 def test_which_attempt_counts(new_course, tmp_path):
