@@ -15,7 +15,7 @@ from zlib import crc32
 from autograder.digests import digest
 from autograder.engine.assignment import Master
 from autograder.engine.repair.find import find
-from autograder.lms.zips import Files, SentFile, is_notebook, unopened, unpack
+from autograder.lms.zips import IS_LITTER, Files, SentFile, is_notebook, unopened, unpack
 from autograder.model import FOLDER, SITE, Attempt, Work
 from autograder.store.book import Book
 from autograder.store.folder import Course
@@ -69,7 +69,11 @@ def unzipped(content: bytes) -> dict[str, bytes]:
 
 def _without_backups(files: Files, content: bytes) -> Files:
     """`unpack` opens inner zips. Those of a whole kit hold its notebooks as they used to be."""
-    listed = ZipFile(io.BytesIO(content)).infolist()
+    listed = [
+        info
+        for info in ZipFile(io.BytesIO(content)).infolist()
+        if not any(map(IS_LITTER, info.filename.split("/")))  # a checkpoint may be as old
+    ]
     inner = [info.filename for info in listed if info.filename.lower().endswith(".zip")]
     if not inner or not all(map(BACKUP.search, inner)):
         return files

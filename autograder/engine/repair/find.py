@@ -112,8 +112,9 @@ def _is_possible(cells: list[Cell], likeness: float, known_ids: float | None, na
 def _choose(name: str, copies: list[Copy], damaged: list[str]) -> Copy:
     """The file with the most answers, so that a blank download never beats the solved copy."""
 
-    def merit(copy: Copy) -> tuple[bool, int, bool]:
-        return copy.guess is None, copy.answered, copy.path == f"{name}.ipynb"
+    def merit(copy: Copy) -> tuple[bool, int, bool, bool]:
+        has_name = PurePosixPath(copy.path).name == f"{name}.ipynb"
+        return copy.guess is None, copy.answered, has_name, copy.path == f"{name}.ipynb"
 
     best = max(copies, key=merit)
     for other in copies:

@@ -266,17 +266,19 @@ def test_a_blank_download_replaces_no_work(new_course):
 def test_a_zip_of_the_whole_kit_counts_as_its_notebook_alone(light_course):
     course, _ = light_course
     masters = load_notebooks(course, "ps1")
-    before = zipped({"ps1/ps1.ipynb": notebook(course, area="area = None")})
+    before = notebook(course, area="area = None")
     kit = read_folder(course.root / "kit") | {
         "ps1/ps1.ipynb": notebook(course),
         "start.ipynb": b'{"cells": []}',
-        "backups/2027-01-04-1.zip": before,
+        "backups/2027-01-04-1.zip": zipped({"ps1/ps1.ipynb": before}),
+        "ps1/.ipynb_checkpoints/ps1-checkpoint.ipynb": before,
     }
     upload = zipped({f"kit/{path}": data for path, data in kit.items()})
     copy = find(unzipped(upload), masters)[0]["ps1"]
     assert (copy.path, copy.guess, copy.documents) == ("ps1/ps1.ipynb", None, [])
     own = {"README.md": b"Why? Because.", "why.pdf": b"%PDF"}
     assert set(find(kit | own, masters)[0]["ps1"].documents) == set(own)
+    assert find({"ps1/old.ipynb": before} | kit, masters)[0]["ps1"].path == "ps1/ps1.ipynb"
 
 
 def test_a_receipt_gives_one_line_to_what_is_not_begun_and_names_a_damaged_zip():
