@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from autograder.engine.scoring.blank import IS_BLANK
 from autograder.grading.batch import Run
 from autograder.inert import for_terminal
 from autograder.model import Standing, Status
@@ -67,6 +68,8 @@ def _cause(name: str, cause: Cause) -> list[str]:
         lines.append(f"    on {first_few(cause.questions, 6)}")
     if cause.command and cause.unscored:
         lines.append(f"    no score yet: enter one, or run {cause.command} --full-marks")
+    elif cause.command and cause.text.startswith(IS_BLANK):
+        lines.append("    the answer may be there: read it in `mlcourse mark`, before the 0 stands")
     elif cause.command:
         lines.append(f"    {cause.command}")
     return lines

@@ -6,15 +6,20 @@ from pathlib import PurePosixPath
 
 from autograder.collect.gather import Submission, left_out_doubt
 from autograder.lms import VENDORS
+from autograder.lms.blank import is_blank
 from autograder.lms.class_list import is_news, uncollected_doubt
 from autograder.lms.from_site import TWO_ROUTES, exact_time, has_notebooks, is_usable, notebooks_in
 from autograder.lms.vendor import Vendor
+from autograder.lms.zips import Files
 from autograder.model import SITE, Attempt, Work
+from autograder.store.files import files_of
 from autograder.store.folder import Course
 from autograder.store.incoming import Incoming
 from autograder.store.masters import load_notebooks
 from autograder.store.timestamps import STAMP, not_the_stamp
 from autograder.times import as_stamp, course_zone, now, to_utc
+
+BLANK = "their latest attempt has no answers; the one before it, in replaced/, has some"
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,8 @@ class HandIn:
         attempt = self._attempt(listed, (last.time or last.previous_time) if present else None)
         if present and last.route == SITE and self._yields_to_site(work, last, attempt):
             return "unchanged"
+        if present and self._blanks_out(work.student):
+            attempt.doubts = sorted({*attempt.doubts, BLANK})
         work.add_attempt(attempt)
         work.received.append(digest)
         work.outdated = False
@@ -53,6 +60,14 @@ class HandIn:
             work.gradebook_time = attempt.stamp
         self._stage(work, attempt, present)
         return "replaced" if present else "new"
+
+    def _blanks_out(self, student: str) -> bool:
+        """Would a fresh download take the place of their work?"""
+        released = files_of(self.course, "release", self.assignment)
+        if not is_blank(_by_name(self.submission.files), released):
+            return False
+        before = notebooks_in(self.course.path("submitted", self.assignment, student))
+        return bool(before) and not is_blank(_by_name(before), released)
 
     def _yields_to_site(self, work: Work, on_site: Attempt, attempt: Attempt) -> bool:
         on_site.return_as = attempt.return_as or on_site.return_as
@@ -108,3 +123,7 @@ class HandIn:
         if present:
             where = incoming.shelf(work.student).relative_to(self.course.root)
             self.submission.notes.append(f"a new attempt. The one before is in {where}.")
+
+
+def _by_name(files: Files) -> dict[str, bytes]:
+    return {str(path): data for path, data in files.items()}

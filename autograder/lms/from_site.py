@@ -4,18 +4,14 @@ Of work that came by two routes, the later counts. If that can't be told, the si
 sent for review. Whatever its route, a wrong file replaces nothing.
 """
 
-import io
-import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path, PurePosixPath
-from zipfile import ZipFile
-from zlib import crc32
 
 from autograder.digests import digest
 from autograder.engine.assignment import Master
 from autograder.engine.repair.find import find
-from autograder.lms.zips import IS_LITTER, Files, SentFile, is_notebook, unopened, unpack
+from autograder.lms.zips import SentFile, is_notebook, unopened, unpack
 from autograder.model import FOLDER, SITE, Attempt, Work
 from autograder.store.book import Book
 from autograder.store.folder import Course
@@ -25,7 +21,6 @@ from autograder.store.timestamps import STAMP, not_the_stamp
 from autograder.times import as_stamp, course_zone, now
 
 TWO_ROUTES = "other work came by another route with no exact time, and the site's was graded"
-BACKUP = re.compile(r"(^|[/\\])backups[/\\][\d-]+\.zip$")  # made by `python -m course update`
 BATCH = 8  # students; markers wait while these are saved
 
 
@@ -62,24 +57,7 @@ def unzipped(content: bytes) -> dict[str, bytes]:
     files, left_out = unpack(sent)
     if not any(map(is_notebook, files)):
         files = unopened(sent, left_out) | files
-    else:
-        files = _without_backups(files, content)
     return {str(not_the_stamp(path)): data for path, data in files.items()}
-
-
-def _without_backups(files: Files, content: bytes) -> Files:
-    """`unpack` opens inner zips. Those of a whole kit hold its notebooks as they used to be."""
-    listed = [
-        info
-        for info in ZipFile(io.BytesIO(content)).infolist()
-        if not any(map(IS_LITTER, info.filename.split("/")))  # a checkpoint may be as old
-    ]
-    inner = [info.filename for info in listed if info.filename.lower().endswith(".zip")]
-    if not inner or not all(map(BACKUP.search, inner)):
-        return files
-    outer = {info.CRC for info in listed}
-    present = {path: data for path, data in files.items() if crc32(data) in outer}
-    return present if any(map(is_notebook, present)) else files
 
 
 def take_in(book: Book, masters: Mapping[str, Master]) -> None:

@@ -26,6 +26,7 @@ MAX_NAME_BYTES, MAX_PATH_BYTES = 255, 700  # what Linux and macOS take, in a cou
 MAX_NESTING = 2  # zips inside the download
 SYSTEM_FILES = [*LITTER, ".ipynb_checkpoints", "__pycache__", "Thumbs.db", "desktop.ini"]
 IS_LITTER = re.compile("|".join(map(translate, SYSTEM_FILES))).match
+BACKUP = re.compile(r"(^|/)backups/[\d-]+\.zip$")  # made by `python -m course update`
 DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 Files = dict[PurePosixPath, bytes]
 
@@ -71,7 +72,8 @@ def unpack(sent: list[SentFile]) -> tuple[Files, dict[str, list[str]]]:
     def add(sent: list[SentFile], depth: int) -> None:
         nonlocal room, count
         # Notebooks and small files go first, so that a huge data set does not crowd them out.
-        for file in sorted(unwrapped(sent), key=lambda f: (not is_notebook(f.path), f.size)):
+        wanted = unwrapped(_without_backups(sent))
+        for file in sorted(wanted, key=lambda f: (not is_notebook(f.path), f.size)):
             if file.refusal or file.size > room or not count:
                 limit = f"past {MAX_STUDENT_BYTES // 10**6} MB or {MAX_STUDENT_FILES:,} files"
                 left_out[file.refusal or limit].append(str(file.path))
@@ -95,6 +97,13 @@ def unpack(sent: list[SentFile]) -> tuple[Files, dict[str, list[str]]]:
 
     add(sent, 0)
     return files, left_out
+
+
+def _without_backups(sent: list[SentFile]) -> list[SentFile]:
+    """Those of a whole kit hold its notebooks as they used to be."""
+    if not any(is_notebook(file.path) for file in sent):
+        return sent
+    return [file for file in sent if not BACKUP.search(str(file.path))]
 
 
 def unopened(sent: list[SentFile], left_out: Mapping[str, list[str]]) -> Files:

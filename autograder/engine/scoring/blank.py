@@ -10,6 +10,7 @@ from autograder.engine.scoring.overlooked import NOT_IN_COPY
 from autograder.sandbox.run import parse_cell
 from course.matching.cells import Role
 
+IS_BLANK = "the answer cell is blank"
 # A comment, a docstring, or what is printed: the places in code where one can write a sentence.
 WORDS_IN_CODE = re.compile(
     r"""#(.*)|\"\"\"([\s\S]*?)\"\"\"|'''([\s\S]*?)'''|\bprint\(f?["'](.*)["']\)"""
@@ -29,9 +30,9 @@ def doubt_blank(copy: Copy, at: int, superseded: Collection[str]) -> str | None:
     beside = any(_holds_a_sentence(cell) for cell in near)
     in_locked = any(digest(cell.layout) not in superseded for cell in copy.overwritten)
     if elsewhere or beside or in_locked:
-        return "the answer cell is blank, but the student wrote in another cell"
+        return f"{IS_BLANK}, but the student wrote in another cell"
     if copy.documents:
-        return "the answer cell is blank, but the student handed in a document or a picture"
+        return f"{IS_BLANK}, but the student handed in a document or a picture"
     if blank.absent and any(cell.restored for cell in near if cell is not blank):
         return NOT_IN_COPY
     return None

@@ -10,6 +10,8 @@ from datetime import datetime, timedelta
 from nbgrader.api import Gradebook
 
 from autograder.errors import TooMany, UserError
+from autograder.lms.blank import is_blank
+from autograder.lms.from_site import unzipped
 from autograder.marking.look_again import MAX_TEXT, ask_to_look_again
 from autograder.model import Key, Work
 from autograder.policy.groups import REGROUPED
@@ -30,7 +32,6 @@ from autograder.tables import shown
 from autograder.times import course_zone, now, spelled
 from autograder.web.rate import PerMinute
 from autograder.web.refusals import NotFound
-from autograder.web.students.blank import is_blank
 
 MAX_UPLOAD = 25_000_000  # bytes
 A_MINUTE = 10  # requests that change something, from one student
@@ -123,7 +124,8 @@ class Office:
             just_now = earlier and time - earlier[-1].time < timedelta(minutes=1)
             if just_now and earlier[-1].path.read_bytes() == content:  # a double click
                 return earlier[-1]
-            if is_blank(content, files_of(self.course, "release", name)):
+            files = unzipped(content) if content.startswith(b"PK") else {f"{name}.ipynb": content}
+            if is_blank(files, files_of(self.course, "release", name)):
                 self._require_no_work(name, student)
             stored = sum(upload.path.stat().st_size for upload in earlier)
             if len(earlier) >= MAX_UPLOADS or stored > MAX_STORED:

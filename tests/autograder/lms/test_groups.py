@@ -126,7 +126,7 @@ def test_a_group_download_is_marked_once_for_all(
     assert not collect(course, "ps1", sent, grades).unclaimed
     assert graded(course) == [("needs_review", 9), ("needs_review", 9), ("missing", None)]
     with open_book(course, "ps1") as book:
-        piles = make_piles(book, prompts_of(load_notebooks(course, "ps1")))
+        piles = make_piles(book, prompts_of(load_notebooks(course, "ps1")), book.standings())
     assert [list(pile.waiting) for pile in piles.values() if pile.waiting] == [["user_1"]]
     mark_essay(course, "user_1")
     assert collect(course, "ps1", sent, grades).outcomes == {"unchanged": 1}

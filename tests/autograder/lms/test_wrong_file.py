@@ -8,11 +8,13 @@ from nbformat.v4 import new_notebook
 
 from autograder.cli import main
 from autograder.collect.collect import add_roster, collect
+from autograder.collect.hand_in import BLANK
 from autograder.competition.teams import read_teams
 from autograder.errors import UserError
+from autograder.grading.batch import grade
 from autograder.store.folder import Course
 from course.disk import read_folder, write_files
-from tests.courses import essay
+from tests.courses import as_files, essay, released, results
 from tests.downloads import Pupil, download, saved, zipped
 
 PS2 = nbformat.writes(new_notebook(cells=[essay("first", 1), essay("second", 1)])).encode()
@@ -47,6 +49,28 @@ def test_another_assignments_download_replaces_nobodys_work(course, work, tmp_pa
         take("ps1", wrong, wrong, right)
     assert read_folder(course.root / "submitted") == before
     assert take("ps2", wrong, wrong, right) == {"new": 3}
+
+
+def test_a_blank_download_over_solved_work_waits_for_a_person(course, work, tmp_path):
+    blank = as_files(released(course))
+    write_files(course.path("release", "ps1"), blank)
+    for first, second in [(work[9], blank), (blank, {"again.ipynb": blank["ps1.ipynb"]})]:
+        sent = {f"ann/{name}": data for name, data in first.items()}
+        sent |= {f"bob/{name}": data for name, data in second.items()}
+        collect(course, "ps1", saved(tmp_path / "sent.zip", zipped(sent)))
+    grade(course, "ps1")
+    ann, bob = results(course).values()
+    assert (ann.status, ann.reasons) == ("needs_review", [BLANK])
+    assert (bob.status, bob.score) == ("graded", 0)
+
+
+def test_a_whole_kit_is_collected_without_its_backups(course, work, tmp_path):
+    kit = {
+        "kit/ps1/ps1.ipynb": work[9]["ps1.ipynb"],
+        "kit/backups/2027-01-04-1.zip": zipped(work[6]),
+    }
+    collect(course, "ps1", saved(tmp_path / "sent.zip", zipped({"ann.zip": zipped(kit)})))
+    assert read_folder(course.path("submitted", "ps1", "ann")) == work[9]
 
 
 def test_a_file_with_nobodys_work_can_be_forgotten_at_one_go(course, run, tmp_path):

@@ -3,6 +3,7 @@
 import re
 import shutil
 import sqlite3
+from dataclasses import replace
 
 import pytest
 from nbgrader.converters import Autograde, GenerateAssignment
@@ -12,6 +13,7 @@ from typer.testing import CliRunner
 from autograder.cli import app
 from autograder.cli.demo.students import answer
 from autograder.cli.summary import summary
+from autograder.engine.scoring.blank import IS_BLANK
 from autograder.errors import UserError
 from autograder.grading.batch import Run, grade
 from autograder.marking.accept import accept
@@ -82,6 +84,14 @@ def states(course):
 
 def present_causes(course):
     return causes("ps1", list(results(course).values()))
+
+
+def test_an_answer_that_may_be_elsewhere_is_to_be_read_and_not_accepted(course):
+    (standing, *_) = results(course).values()
+    blank = replace(standing.questions[0], doubt=f"{IS_BLANK}, but the student wrote elsewhere")
+    said = summary("ps1", Run([], 1, {}, []), [replace(standing, questions=[blank])])
+    assert "read it in `mlcourse mark`" in said
+    assert "--cause" not in said
 
 
 def test_a_cause_is_listed_once_with_the_command_that_settles_it(course, monkeypatch):

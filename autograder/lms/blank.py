@@ -1,30 +1,24 @@
 """A fresh download has the name of the solved file, and is easily handed in by mistake."""
 
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from autograder.engine.repair.read import Unreadable, read_cells
 from autograder.engine.repair.whole_kit import rest_of_kit
-from autograder.lms.from_site import unzipped
 
 LARGEST = 5_000_000  # bytes of a notebook: a blank one is smaller, even with all its output
 
 
-def is_blank(content: bytes, released: Mapping[str, Path]) -> bool:
-    """Does this upload hold the released notebook or kit, and nothing of the student's own?"""
+def is_blank(files: Mapping[str, bytes], released: Mapping[str, Path]) -> bool:
+    """Are these the released notebooks or the kit, with nothing of the student's own?"""
     notebooks = {
         Path(name).stem: path for name, path in released.items() if name.endswith(".ipynb")
     }
-    own = [content]
-    if content.startswith(b"PK"):
-        files = unzipped(content)
-        if not any(PurePosixPath(path).stem in notebooks for path in files):
-            return False
-        rest = rest_of_kit(files, notebooks)
-        own = [data for path, data in files.items() if path not in rest]
+    rest = rest_of_kit(files, notebooks)
+    own = [data for path, data in files.items() if path not in rest]
     try:
         blanks = [_writing(path.read_bytes()) for path in notebooks.values()]
-        return all(len(data) <= LARGEST and _writing(data) in blanks for data in own)
+        return bool(own) and all(len(data) <= LARGEST and _writing(data) in blanks for data in own)
     except Unreadable:
         return False
 
