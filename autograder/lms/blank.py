@@ -1,7 +1,7 @@
 """A fresh download has the name of the solved file, and is easily handed in by mistake."""
 
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from autograder.engine.repair.read import Unreadable, read_cells
 from autograder.engine.repair.whole_kit import rest_of_kit
@@ -16,9 +16,11 @@ def is_blank(files: Mapping[str, bytes], released: Mapping[str, Path]) -> bool:
     }
     rest = rest_of_kit(files, notebooks)
     own = [data for path, data in files.items() if path not in rest]
+    if not own:
+        return any(PurePosixPath(path).stem in notebooks for path in files)
     try:
         blanks = [_writing(path.read_bytes()) for path in notebooks.values()]
-        return bool(own) and all(len(data) <= LARGEST and _writing(data) in blanks for data in own)
+        return all(len(data) <= LARGEST and _writing(data) in blanks for data in own)
     except Unreadable:
         return False
 
