@@ -64,6 +64,8 @@ class CopyCell:
         """Without the lines that the student was given."""
         if self.master_cell is None:
             return self.content
+        if self.content.source == self.master_cell.released.source:  # the usual case
+            return Cell(self.content.kind, "")
         given = set(self.master_cell.released.source.splitlines())
         lines = [line for line in self.content.source.splitlines() if line not in given]
         return Cell(self.content.kind, "\n".join(lines))

@@ -107,8 +107,10 @@ def _seconds_for(step: Step, limits: Limits) -> float:
 
 def _warm_modules(steps: Sequence[Step]) -> list[str]:
     code = "\n".join(step.source for step in steps if isinstance(step, Code))
-    imports = re.findall(r"(?m)^.*\bimport\b.*|\.testing", code)
+    imports = [line for line in code.split("\n") if "import " in line]
     words = set(re.findall(r"\w+", " ".join(imports)))
+    if ".testing" in code:  # as in `np.testing.assert_allclose`
+        words.add("testing")
     return [module for word, module in WARM.items() if word in words]
 
 
