@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from autograder.cli.course import Name
+
 app = typer.Typer()
-Name = Annotated[str, Argument(metavar="NAME", help="An assignment in source/, such as hw1.")]
 
 
 @app.command()

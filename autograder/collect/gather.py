@@ -30,6 +30,7 @@ class Submission:
 
     upload: Upload  # the one with the notebook, whose time counts
     files: Files
+    earlier: list[Upload] = field(default_factory=list)
     digest: str = ""  # of the files as they came
     notes: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
@@ -53,8 +54,8 @@ def gather(uploads: list[Upload], notebooks: int) -> Submission:
         files, causes = unpack(upload.files)
         left_out += causes.items()
         if any(map(is_notebook, files)):
-            submission = Submission(upload, files)
-            for earlier in uploads[len(later) + 1 :]:
+            submission = Submission(upload, files, earlier=uploads[len(later) + 1 :])
+            for earlier in submission.earlier:
                 _add_earlier(submission, earlier, notebooks)
             for other, its_files in reversed(later):
                 _add_later(submission, other, its_files)

@@ -6,20 +6,25 @@ from pathlib import PurePosixPath
 
 from autograder.collect.gather import Submission, left_out_doubt
 from autograder.lms import VENDORS
-from autograder.lms.blank import is_blank
 from autograder.lms.class_list import is_news, uncollected_doubt
-from autograder.lms.from_site import TWO_ROUTES, exact_time, has_notebooks, is_usable, notebooks_in
+from autograder.lms.from_site import (
+    TWO_ROUTES,
+    exact_time,
+    has_notebooks,
+    is_unanswered,
+    is_usable,
+    notebooks_in,
+)
 from autograder.lms.vendor import Vendor
-from autograder.lms.zips import Files
+from autograder.lms.zips import Files, is_notebook, unpack
 from autograder.model import SITE, Attempt, Work
-from autograder.store.files import files_of
 from autograder.store.folder import Course
 from autograder.store.incoming import Incoming
 from autograder.store.masters import load_notebooks
 from autograder.store.timestamps import STAMP, not_the_stamp
 from autograder.times import as_stamp, course_zone, now, to_utc
 
-BLANK = "their latest attempt has no answers; the one before it, in replaced/, has some"
+BLANK = "their latest attempt has no answers, but an earlier one has, in replaced/ or on the LMS"
 
 
 @dataclass(frozen=True)
@@ -51,7 +56,7 @@ class HandIn:
         attempt = self._attempt(listed, (last.time or last.previous_time) if present else None)
         if present and last.route == SITE and self._yields_to_site(work, last, attempt):
             return "unchanged"
-        if present and self._blanks_out(work.student):
+        if self._blanks_out(work.student, last):
             attempt.doubts = sorted({*attempt.doubts, BLANK})
         work.add_attempt(attempt)
         work.received.append(digest)
@@ -61,13 +66,17 @@ class HandIn:
         self._stage(work, attempt, present)
         return "replaced" if present else "new"
 
-    def _blanks_out(self, student: str) -> bool:
-        """Would a fresh download take the place of their work?"""
-        released = files_of(self.course, "release", self.assignment)
-        if not is_blank(_by_name(self.submission.files), released):
+    def _blanks_out(self, student: str, last: Attempt) -> bool:
+        """Would a fresh download take the place of their work, here or in this download?"""
+        if not self._is_blank(self.submission.files):
             return False
-        before = notebooks_in(self.course.path("submitted", self.assignment, student))
-        return bool(before) and not is_blank(_by_name(before), released)
+        earlier = [unpack(upload.files)[0] for upload in self.submission.earlier]
+        earlier.append(notebooks_in(self.course.path("submitted", self.assignment, student)))
+        worked = (files for files in earlier if any(map(is_notebook, files)))
+        return BLANK in last.doubts or not all(map(self._is_blank, worked))
+
+    def _is_blank(self, files: Files) -> bool:
+        return is_unanswered(self.course, self.assignment, files)
 
     def _yields_to_site(self, work: Work, on_site: Attempt, attempt: Attempt) -> bool:
         on_site.return_as = attempt.return_as or on_site.return_as
@@ -78,7 +87,8 @@ class HandIn:
             masters = load_notebooks(self.course, self.assignment)
             if is_usable(self.submission.files, masters):
                 is_later = time and on_site.stamp and time > on_site.stamp
-                if is_later or not is_usable(notebooks_in(folder), masters):
+                there = notebooks_in(folder)
+                if is_later or not is_usable(there, masters) or self._is_blank(there):
                     return False
                 if not time:
                     on_site.doubts = sorted({*on_site.doubts, TWO_ROUTES})
@@ -123,7 +133,3 @@ class HandIn:
         if present:
             where = incoming.shelf(work.student).relative_to(self.course.root)
             self.submission.notes.append(f"a new attempt. The one before is in {where}.")
-
-
-def _by_name(files: Files) -> dict[str, bytes]:
-    return {str(path): data for path, data in files.items()}

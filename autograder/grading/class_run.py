@@ -1,12 +1,10 @@
 """Grade students' folders beside the instructor's solution."""
 
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
-from statistics import median
+from statistics import median_low
 
 from autograder.engine.assignment import Assignment
 from autograder.engine.pool import spread
@@ -30,7 +28,6 @@ class Job:
     student: str
     files: Mapping[str, bytes]
     refusal: str | None = None  # why they could not be read
-    patience: float | None = None  # see `Sandbox`
 
     def size(self) -> int:
         return sum(map(len, self.files.values()))
@@ -50,20 +47,15 @@ def grade_students(
     `slow`, if given, receives those whose code would hold up the others. They get no result.
     """
     assignment = replace(assignment, superseded=remember_given(course, assignment))
-    latest: deque[float] = deque(maxlen=25)  # the seconds that finished jobs took
-
-    def queue() -> Iterator[tuple[str, Job]]:
-        for job in _jobs(course, assignment, students, sandbox.limits.submission_mb):
-            if slow is not None and job.student != INSTRUCTOR:
-                usual = median(latest) if latest else 0
-                job = replace(job, patience=max(LEAST_PATIENCE, TIMES_THE_USUAL * usual))
-            yield job.student, job
+    queue = _jobs(course, assignment, students, sandbox.limits.submission_mb)
+    grader = _Grader(assignment, sandbox, is_impatient=slow is not None)
+    outcomes = spread(
+        grader.grade, ((job.student, job) for job in queue), jobs, scheduler, Job.size
+    )
 
     def finished() -> Iterator[tuple[str, Result]]:
-        task = partial(_timed, assignment, sandbox)
-        for student, (result, seconds) in spread(task, queue(), jobs, scheduler, Job.size):
+        for student, result in outcomes:
             if result:
-                latest.append(seconds)
                 yield student, result
             elif slow is not None:
                 slow.append(student)
@@ -85,24 +77,33 @@ def _jobs(
             yield Job(student, {}, refusal=str(error))
 
 
-def _timed(assignment: Assignment, sandbox: Sandbox, job: Job) -> tuple[Result | None, float]:
-    start = time.monotonic()
-    return _grade(assignment, sandbox, job), time.monotonic() - start
+class _Grader:
+    """Each process has one, which learns from its first job on how long a notebook takes."""
 
+    def __init__(self, assignment: Assignment, sandbox: Sandbox, is_impatient: bool) -> None:
+        self.assignment, self.sandbox, self.is_impatient = assignment, sandbox, is_impatient
+        self.seconds: list[float] = []
 
-def _grade(assignment: Assignment, sandbox: Sandbox, job: Job) -> Result | None:
-    """None if it is too slow to wait for."""
-    if job.refusal:
-        return Result(refusal=job.refusal)
-    sandbox = replace(sandbox, patience=job.patience)
-    try:
-        return grade_files(assignment, sandbox, job.files, job.student or "instructor")
-    except Slow:
-        return None
-    except (UserError, OSError):
-        raise  # this machine's fault, so the next submission would fare no better
-    except Exception as error:
-        return Result(refusal=f"the grader failed on it with {error!r}")
+    def grade(self, job: Job) -> Result | None:
+        """None if it is too slow to wait for."""
+        if job.refusal:
+            return Result(refusal=job.refusal)
+        sandbox, start = replace(self.sandbox, patience=self._patience(job)), time.monotonic()
+        try:
+            return grade_files(self.assignment, sandbox, job.files, job.student or "instructor")
+        except Slow:
+            return None
+        except (UserError, OSError):
+            raise  # this machine's fault, so the next submission would fare no better
+        except Exception as error:
+            return Result(refusal=f"the grader failed on it with {error!r}")
+        finally:
+            self.seconds.append(time.monotonic() - start)
+
+    def _patience(self, job: Job) -> float | None:
+        if not self.is_impatient or not self.seconds or job.student == INSTRUCTOR:
+            return None
+        return max(LEAST_PATIENCE, TIMES_THE_USUAL * median_low(self.seconds[-25:]))
 
 
 def _beside_instructor(

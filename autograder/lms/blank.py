@@ -15,6 +15,7 @@ def is_blank(files: Mapping[str, bytes], released: Mapping[str, Path]) -> bool:
         Path(name).stem: path for name, path in released.items() if name.endswith(".ipynb")
     }
     rest = rest_of_kit(files, notebooks)
+    rest |= {path for path, data in files.items() if _was_given(path, data, released)}
     own = [data for path, data in files.items() if path not in rest]
     if not own:
         return any(PurePosixPath(path).stem in notebooks for path in files)
@@ -23,6 +24,11 @@ def is_blank(files: Mapping[str, bytes], released: Mapping[str, Path]) -> bool:
         return all(len(data) <= LARGEST and _writing(data) in blanks for data in own)
     except Unreadable:
         return False
+
+
+def _was_given(path: str, content: bytes, released: Mapping[str, Path]) -> bool:
+    namesakes = [file for file in released.values() if file.name == PurePosixPath(path).name]
+    return any(file.read_bytes() == content for file in namesakes)
 
 
 def _writing(notebook: bytes) -> list[tuple[str, set[str]]]:

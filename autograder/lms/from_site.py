@@ -11,9 +11,11 @@ from pathlib import Path, PurePosixPath
 from autograder.digests import digest
 from autograder.engine.assignment import Master
 from autograder.engine.repair.find import find
+from autograder.lms.blank import is_blank
 from autograder.lms.zips import SentFile, is_notebook, unopened, unpack
 from autograder.model import FOLDER, SITE, Attempt, Work
 from autograder.store.book import Book
+from autograder.store.files import files_of
 from autograder.store.folder import Course
 from autograder.store.hand_ins import Inbox, Upload
 from autograder.store.incoming import Incoming
@@ -106,7 +108,7 @@ def _take(
         came_before = other_time or (other.collected and other.collected < time)
         folder = book.course.path("submitted", book.name, work.student)
         if not has_notebooks(folder, paths) and is_usable(notebooks_in(folder), masters):
-            if other_time and other_time > time:
+            if (other_time and other_time > time) or is_unanswered(book.course, book.name, paths):
                 return
             if not came_before:
                 attempt.doubts = [TWO_ROUTES]
@@ -125,6 +127,11 @@ def exact_time(course: Course, attempt: Attempt) -> datetime | None:
 def is_usable(files: Mapping[PurePosixPath, bytes], masters: Mapping[str, Master]) -> bool:
     copies, _ = find({str(path): data for path, data in files.items()}, masters)
     return bool(copies)
+
+
+def is_unanswered(course: Course, name: str, files: Mapping[PurePosixPath, bytes]) -> bool:
+    by_name = {str(path): data for path, data in files.items()}
+    return is_blank(by_name, files_of(course, "release", name))
 
 
 def notebooks_in(folder: Path) -> dict[PurePosixPath, bytes]:

@@ -1,6 +1,7 @@
 """Rebuild what a student's process or file claims, so that only well-formed data goes further."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -19,7 +20,10 @@ MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError,
 
 def read_reply(line: bytes) -> Reply | None:
     """Right answers mostly send the very same line, so the small ones are remembered."""
-    return _remembered(line) if len(line) < SMALL else _read(line)
+    if len(line) >= SMALL:
+        return _read(line)
+    reply = _remembered(line)
+    return reply and replace(reply)  # each step has a reply of its own
 
 
 @lru_cache(maxsize=300)

@@ -271,7 +271,7 @@ class Screen:
     @property
     def _is_one_answer(self) -> bool:
         """Those who share only a cause are not marked together unless the marker asks for it."""
-        if self.same_cause or not self.group:
+        if self.question.mark.doubt or self.same_cause or not self.group:
             return False
         return all(other.answer == self.question.mark.answer for other in self.group)
 

@@ -108,6 +108,8 @@ class RandomSuite(Suite):
             return FRACTIONS
         if any(mistake.value == failed for (mistake,) in self.mistakes.values()):
             return ""
+        if not all(_is_made_of("biuf", case.expected) for case in self.cases):
+            return ""  # there is no noise to put in the place of text
         held = [test for name, test in self.properties.items() if name not in failed]
         rng = np.random.default_rng(0)
         for case in self.cases:
@@ -118,10 +120,9 @@ class RandomSuite(Suite):
 
     def _has_stray_fractions(self, outcomes: Sequence[Outcome]) -> bool:
         """Where a right draw holds integers only, such as row numbers."""
-        for case, outcome in zip(self.cases, outcomes, strict=True):
-            sample = self._sample(outcome)
-            if not sample or not _is_integers(case.expected):
-                continue
+        if not all(_is_made_of("iu", case.expected) for case in self.cases):
+            return False
+        for sample in filter(None, map(self._sample, outcomes)):
             if any((floats != np.round(floats)).any() for floats in _floats_in(sample[0])):
                 return True
         return False
@@ -168,17 +169,17 @@ def _noise_like(value: Any, rng: np.random.Generator) -> Any:
     """In the shape of `value`, with a random fraction for each of its numbers."""
     if isinstance(value, list | tuple):
         return [_noise_like(item, rng) for item in value]
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+    if isinstance(value, np.ndarray):
         return rng.random(value.shape)
-    if isinstance(value, int | float | np.number):
-        return rng.random()
-    return value
+    return rng.random()
 
 
-def _is_integers(value: Any) -> bool:
+def _is_made_of(kinds: str, value: Any) -> bool:
+    """Does it hold numbers of these kinds, in NumPy's letters, and nothing else?"""
     if isinstance(value, list | tuple):
-        return all(map(_is_integers, value))
-    return isinstance(value, int | np.integer | np.ndarray) and np.asarray(value).dtype.kind in "iu"
+        return bool(value) and all(_is_made_of(kinds, item) for item in value)
+    is_numeric = isinstance(value, int | float | np.generic | np.ndarray)
+    return is_numeric and np.size(value) > 0 and np.asarray(value).dtype.kind in kinds
 
 
 def _floats_in(value: Any) -> Iterator[np.ndarray]:

@@ -233,6 +233,15 @@ def test_noise_earns_nothing_for_the_properties_that_it_happens_to_meet(sampler,
     assert said in explain(suite, outcomes)
 
 
+@pytest.mark.parametrize("right_draw", [["a", "b"], {"a": 1}, [], np.array([], int)])
+def test_draws_that_are_not_plainly_numbers_keep_their_partial_credit(right_draw):
+    suite = KINDS["resample"].visible()
+    outcomes = suite.run(lambda n, rng: rng.random(n))
+    first, *rest = suite.cases
+    suite = replace(suite, cases=[replace(first, expected=right_draw), *rest])
+    assert 0 < suite.points(outcomes, 3) < 3
+
+
 def test_a_property_that_fails_by_chance_is_refused():
     tight = {"centred": Formula("lambda draws, n: abs(draws.mean() - (n - 1) / 2) < 0.15")}
     with pytest.raises(UserError, match="on some seeds the reference fails 'centred'"):

@@ -1,8 +1,10 @@
 """Slow code holds up no one else's result, and is then judged under the course's own limits."""
 
+from nbformat.v4 import new_code_cell
+
 from autograder.cli.demo.students import answer
 from autograder.grading.batch import grade
-from tests.courses import RIGHT, hand_in, plain_course, released, results
+from tests.courses import RIGHT, hand_in, light_cells, plain_course, released, results
 
 ENDLESS = "def area(r):\n    while True: pass"
 SLOW = f"import time\ntime.sleep(0.7)\n{RIGHT['area']}"
@@ -29,3 +31,13 @@ def test_the_others_are_saved_first_and_slow_work_loses_nothing_by_waiting(tmp_p
     assert (final["b-slow"].status, final["b-slow"].score) == ("graded", 9)
     assert (final["a-endless"].status, final["a-endless"].score) == ("graded", 6)
     assert "ran for more than 1 s" in final["a-endless"].repairs[0]
+
+
+def test_nobody_is_called_slow_where_the_assignment_itself_is(tmp_path):
+    cells = [new_code_cell("import time\ntime.sleep(0.4)"), *light_cells()]
+    course = plain_course(tmp_path, cells)
+    for number in range(9):
+        hand_in(course, f"student-{number}", answer(released(course), RIGHT))
+    called_slow = []
+    assert len(grade(course, "ps1", jobs=3, on_slow=called_slow.extend).graded) == 9
+    assert called_slow == []

@@ -1,6 +1,7 @@
 """The wrong download, the wrong folder, or the wrong place to write to."""
 
 import sys
+from datetime import datetime
 
 import nbformat
 import pytest
@@ -62,6 +63,21 @@ def test_a_blank_download_over_solved_work_waits_for_a_person(course, work, tmp_
     ann, bob = results(course).values()
     assert (ann.status, ann.reasons) == ("needs_review", [BLANK])
     assert (bob.status, bob.score) == ("graded", 0)
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_blank_attempts_in_any_number_and_with_given_files_wait(course, work, tmp_path, at_once):
+    blank = as_files(released(course)) | {"numbers.txt": b"1 2 3"}
+    write_files(course.path("release", "ps1"), blank)
+    resaved = blank | {"ps1.ipynb": blank["ps1.ipynb"] + b"\n"}
+    attempts = [
+        Pupil(1, files=files, time=datetime(2020, 3, day))
+        for day, files in enumerate([work[9], blank, resaved], 1)
+    ]
+    for sent in [attempts] if at_once else [[attempt] for attempt in attempts]:
+        collect(course, "ps1", download(tmp_path, "blackboard", sent))
+    grade(course, "ps1")
+    assert results(course)["user_1"].reasons == [BLANK]
 
 
 def test_a_whole_kit_is_collected_without_its_backups(course, work, tmp_path):

@@ -207,6 +207,14 @@ def test_a_marker_is_told_of_a_colleague_and_of_a_new_answer(course, app, ta):
     assert why(course, "cat").score is None
 
 
+def test_a_mark_for_one_of_those_who_shared_a_doubt_moves_no_other(course, ta):
+    ta.get("next").send(action="accept", together="on")
+    assert "more marked together" in ta.open("bob", "test_total").text
+    ta.send(score="1")
+    earned = {student: scores(s)["test_total"] for student, s in results(course).items()}
+    assert [student for student, score in earned.items() if score == 1] == ["bob"]
+
+
 def test_a_cause_is_shown_with_its_error_and_settled_once(course, ta):
     ta.get("next")
     assert "For review: the code needs" in ta.text and "FileNotFoundError" in ta.text

@@ -318,7 +318,13 @@ def test_of_two_routes_a_wrong_file_or_a_late_copy_never_counts(
     set_due(course, "ps1", "2020-03-06 12:00")
     right, other = notebook(course), b'{"cells": [], "nbformat": 4}'
     early, late = datetime(2020, 3, 5), datetime(2020, 3, 7)
-    sent = [(b"%PDF", right, early), (right, other, late), (right, right, late)]
+    blank = (course.path("release", "ps1") / "ps1.ipynb").read_bytes()
+    sent = [
+        (b"%PDF", right, early),
+        (right, other, late),
+        (right, right, late),
+        (blank, right, early),
+    ]
     pupils = [
         Pupil(n, files={"ps1.ipynb": by_lms}, time=time) for n, (_, by_lms, time) in enumerate(sent)
     ]
@@ -329,7 +335,7 @@ def test_of_two_routes_a_wrong_file_or_a_late_copy_never_counts(
         grade(course, "ps1")
     collect(course, "ps1", download(tmp_path, "brightspace", pupils))
     grade(course, "ps1")
-    assert [results(course)[pupil.login].score for pupil in pupils] == [9, 9, 9]
+    assert [results(course)[pupil.login].score for pupil in pupils] == [9, 9, 9, 9]
 
 
 def test_a_zip_that_cannot_be_opened_is_reported_with_its_cause(new_course, tmp_path):
