@@ -20,6 +20,7 @@ def measure(folder: Path, *commands: list[str]) -> Cost:
     """Run this environment's programs side by side in `folder`, until all have ended."""
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.sync()  # or the command would wait while the files of the set-up are written out
     start, peak = time.perf_counter(), 0.0
     with (log := folder / "benchmark.log").open("w") as output:
         running = [
