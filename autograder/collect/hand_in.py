@@ -56,7 +56,7 @@ class HandIn:
         attempt = self._attempt(listed, (last.time or last.previous_time) if present else None)
         if present and last.route == SITE and self._yields_to_site(work, last, attempt):
             return "unchanged"
-        if self._blanks_out(work.student, last):
+        if (present or self.submission.earlier) and self._blanks_out(work.student, last):
             attempt.doubts = sorted({*attempt.doubts, BLANK})
         work.add_attempt(attempt)
         work.received.append(digest)
