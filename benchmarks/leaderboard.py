@@ -1,6 +1,6 @@
 """The deadline's last minute: every team uploads an entry and then looks at the leaderboard.
 
-python benchmarks/leaderboard.py [--teams 300] [--rows 10000] [--seconds 60] [--history 20]
+python -m benchmarks.leaderboard [--teams 300] [--rows 10000] [--seconds 60] [--history 20]
 """
 
 import os
@@ -13,7 +13,6 @@ from urllib.request import Request, urlopen
 
 import numpy as np
 import typer
-from server import serving
 
 from autograder.competition.board import Board, open_board, score_and_add
 from autograder.competition.rules import change_rules
@@ -21,6 +20,7 @@ from autograder.competition.teams import enrol
 from autograder.store.competitions import Competition, Recipe, draw, home, save
 from autograder.store.folder import CONFIG, Course
 from autograder.times import now
+from benchmarks.server import serving
 from course.competition import write_entry
 from course.data import Dataset
 
