@@ -156,8 +156,9 @@ def join(student: Student, teammate: Student, competition: Name = "fashion") -> 
     """Put a student in a teammate's team, to share its token. `leave` undoes it."""
     from autograder.competition import teams
     from autograder.store.folder import Course
+    from autograder.store.recorded import recorded_students
 
-    students = teams.class_list(Course.open())
+    students = recorded_students(Course.open())
     with _board(competition).transaction() as db:
         student, teammate = (teams.identify(db, typed, students) for typed in (student, teammate))
         teams.join(db, student, teammate)
@@ -169,8 +170,9 @@ def leave(student: Student, competition: Name = "fashion") -> None:
     """Take a student out of a team, which keeps its entries, and print their new token."""
     from autograder.competition import teams
     from autograder.store.folder import Course
+    from autograder.store.recorded import recorded_students
 
-    board, students = _board(competition), teams.class_list(Course.open())
+    board, students = _board(competition), recorded_students(Course.open())
     with board.transaction() as db:
         if token := teams.leave(db, student, students):
             teams.keep_tokens(board, [token])

@@ -90,20 +90,19 @@ def feedback(
     ] = None,
 ) -> None:
     """Write a page of points and advice for each student, in feedback/."""
-    from autograder.reports.feedback import in_words, write_feedback
-    from autograder.store.book import standings
+    from autograder.reports.feedback import write_feedback
     from autograder.store.folder import Course
 
-    pages = write_feedback(Course.open(), name)
-    print(in_words(name, pages, standings(Course.open(), name)))
+    course = Course.open()
+    write_feedback(course, name, tell=print)
     if zip_path:
         from autograder.reports.feedback_zip import pack_feedback
 
-        print(pack_feedback(Course.open(), name, zip_path))
+        print(pack_feedback(course, name, zip_path))
     if release is not None:
         from autograder.store.hand_ins import Inbox
 
-        Inbox(Course.open(), name).release_feedback(release)
+        Inbox(course, name).release_feedback(release)
         shown = "once their work is graded and their due date is past" if release else "no longer"
         print(f"Students see it on the site {shown}.")
 

@@ -24,15 +24,14 @@ def tokens(
     from autograder.errors import UserError
     from autograder.inert import csv_for_terminal
     from autograder.store.folder import Course
-    from autograder.store.gradebook import open_gradebook
+    from autograder.store.recorded import recorded_students
     from autograder.store.tokens import Tokens
 
     course = Course.open()
     if staff:
         issued = Tokens(course).issue("staff", staff, renew or ())
     else:
-        with open_gradebook(course) as gradebook:
-            students = sorted(student.id for student in gradebook.students)
+        students = recorded_students(course)
         if not students:
             raise UserError("The gradebook has no students. Add them with `mlcourse roster`.")
         issued = Tokens(course).issue("students", students, renew or ())

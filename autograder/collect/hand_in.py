@@ -81,13 +81,12 @@ class HandIn:
     def _yields_to_site(self, work: Work, on_site: Attempt, attempt: Attempt) -> bool:
         on_site.return_as = attempt.return_as or on_site.return_as
         work.outdated = False
-        folder = self.course.path("submitted", self.assignment, work.student)
+        there = notebooks_in(self.course.path("submitted", self.assignment, work.student))
         time = exact_time(self.course, attempt)
-        if not has_notebooks(folder, self.submission.files):
+        if not has_notebooks(there, self.submission.files):
             masters = load_notebooks(self.course, self.assignment)
             if is_usable(self.submission.files, masters):
                 is_later = time and on_site.stamp and time > on_site.stamp
-                there = notebooks_in(folder)
                 if is_later or not is_usable(there, masters) or self._is_blank(there):
                     return False
                 if not time:

@@ -54,16 +54,11 @@ def _new_team(db: Database, students: list[str]) -> Team:
     return Team(team, name, baseline=False)
 
 
-def class_list(course: Course) -> list[str]:
-    from autograder.store.gradebook import open_gradebook  # the server can do without nbgrader
-
-    with open_gradebook(course) as gradebook:
-        return sorted(student.id for student in gradebook.students)
-
-
 def groups_to_enrol(course: Course, path: Path | None) -> tuple[list[list[str]], list[str]]:
     """The teams in a file, or else each student alone; and the ids that the gradebook lacks."""
-    students = class_list(course)
+    from autograder.store.recorded import recorded_students  # the server can do without nbgrader
+
+    students = recorded_students(course)
     listed = read_teams(path) if path else [[student] for student in students]
     if not listed:
         raise UserError(

@@ -20,7 +20,7 @@ from autograder.store.files import read_files
 from autograder.store.folder import Course
 from autograder.store.given import remember_given
 from autograder.store.limits import sandbox_for
-from autograder.store.masters import load_assignment
+from autograder.store.masters import load_assignment, solution_files
 from autograder.store.outputs import require_safe_output, require_writable
 from course.disk import read_folder, replace_file
 
@@ -63,15 +63,13 @@ def _require_private(course: Course, sandbox: Sandbox, output: Path) -> None:
 
 
 def _bundle(course: Course, assignment: Assignment, sandbox: Sandbox, seconds: int) -> Bundle:
-    source = read_files(course, "source", assignment.name).items()
-    editable = {file: content for file, content in source if file not in assignment.files}
     to_fill_in = [
         file
         for file, content in read_files(course, "release", assignment.name).items()
         if file in assignment.files and content != assignment.files[file]
     ]
     limits = replace(sandbox.limits, readable=list(sandbox.links))
-    solution = editable | assignment.copy("solved")
+    solution = solution_files(course, assignment)
     return Bundle(assignment, solution, limits, course.ignored, to_fill_in, seconds)
 
 

@@ -30,6 +30,6 @@ def is_current(course: Course, name: str, work: Work, master: str, limits: str) 
         return False
     folder = course.path("autograded", name, work.student)
     return all(
-        (folder / file).is_file() and digest((folder / file).read_bytes()) == written
+        (folder / file).is_file() and digest(folder / file) == written
         for file, written in grading.written.items()
     )

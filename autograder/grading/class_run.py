@@ -13,9 +13,10 @@ from autograder.engine.steps import grade_files
 from autograder.errors import UserError
 from autograder.model import Result
 from autograder.sandbox.job import Sandbox, Slow
-from autograder.store.files import Submitted, files_of
+from autograder.store.files import Submitted
 from autograder.store.folder import Course
 from autograder.store.given import remember_given
+from autograder.store.masters import solution_files
 
 INSTRUCTOR = ""  # stands for the master's own solution among the students' ids
 # Work is slow if one step takes this long, and several times as long as a usual whole notebook.
@@ -66,9 +67,7 @@ def grade_students(
 def _jobs(
     course: Course, assignment: Assignment, students: Iterable[str], limit_mb: float
 ) -> Iterator[Job]:
-    source = files_of(course, "source", assignment.name).items()
-    editable = {file: path.read_bytes() for file, path in source if file not in assignment.files}
-    yield Job(INSTRUCTOR, editable | assignment.copy("solved"))
+    yield Job(INSTRUCTOR, solution_files(course, assignment))
     submitted = Submitted(course, assignment.name)
     for student in students:
         try:

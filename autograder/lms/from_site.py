@@ -106,8 +106,8 @@ def _take(
     if work.folder and other and other.route != SITE:
         other_time = exact_time(book.course, other)
         came_before = other_time or (other.collected and other.collected < time)
-        folder = book.course.path("submitted", book.name, work.student)
-        if not has_notebooks(folder, paths) and is_usable(notebooks_in(folder), masters):
+        there = notebooks_in(book.course.path("submitted", book.name, work.student))
+        if not has_notebooks(there, paths) and is_usable(there, masters):
             if (other_time and other_time > time) or is_unanswered(book.course, book.name, paths):
                 return
             if not came_before:
@@ -141,7 +141,8 @@ def notebooks_in(folder: Path) -> dict[PurePosixPath, bytes]:
     return {path: (folder / path).read_bytes() for path in paths if is_notebook(path)}
 
 
-def has_notebooks(folder: Path, files: Mapping[PurePosixPath, bytes]) -> bool:
-    """Are these very notebooks in the folder, under whatever names?"""
-    there = {digest(data) for data in notebooks_in(folder).values()}
-    return all(digest(data) in there for path, data in files.items() if is_notebook(path))
+def has_notebooks(
+    there: Mapping[PurePosixPath, bytes], files: Mapping[PurePosixPath, bytes]
+) -> bool:
+    """Are the very notebooks of `files` there, under whatever names?"""
+    return all(data in there.values() for path, data in files.items() if is_notebook(path))

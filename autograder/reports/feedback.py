@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -23,8 +23,10 @@ BATCH = 50  # pages; a class with no more than this is not worth starting proces
 Student = tuple[Work, Standing, Summary]
 
 
-def write_feedback(course: Course, name: str) -> list[Path]:
-    """Return each student's page."""
+def write_feedback(
+    course: Course, name: str, tell: Callable[[str], None] = lambda said: None
+) -> list[Path]:
+    """Return each student's page, and `tell` what was written."""
     with open_book(course, name) as book:
         pages, works = FeedbackPages(book), book.read_many()
         standings = book.standings_of(works)
@@ -34,6 +36,12 @@ def write_feedback(course: Course, name: str) -> list[Path]:
         if standing.status is Status.MISSING:  # a page from a former group shows others' work
             _remove_our_pages(course.path("feedback", name, standing.student_id), keep=[])
     students = [(works[s.sender], s, summary[s.sender]) for s in handed_in]
+    paths = _write_all(course, pages, students)
+    tell(in_words(name, paths, standings))
+    return paths
+
+
+def _write_all(course: Course, pages: FeedbackPages, students: Sequence[Student]) -> list[Path]:
     write = partial(_write_batch, course, pages)
     if len(students) <= BATCH:
         return write(students)

@@ -23,7 +23,7 @@ from autograder.exercises.directives import KEEPS_RUNNING, added_tests, asked_by
 from autograder.exercises.kind import beside
 from autograder.stock import HIDDEN
 from autograder.store.cases import cases_of, catalogue_of
-from autograder.store.files import given_files
+from autograder.store.files import files_of, given_files
 from autograder.store.folder import Course
 from course.checking.check import CHECKS, for_students
 from course.checking.plain import dumps
@@ -112,6 +112,13 @@ def load_assignment(course: Course, name: str) -> Assignment:
     files = {file: path.read_bytes() for file, path in given_files(course, name).items()}
     checks = {CHECKS: _checks(course, notebooks, visible)} if visible else {}
     return Assignment(name, notebooks, files | checks, visible, hidden)
+
+
+def solution_files(course: Course, assignment: Assignment) -> dict[str, bytes]:
+    """The instructor's own work, as if a student had handed it in."""
+    source = files_of(course, "source", assignment.name).items()
+    editable = {file: path.read_bytes() for file, path in source if file not in assignment.files}
+    return editable | assignment.copy("solved")
 
 
 def _checks(course: Course, notebooks: dict[str, Master], visible: dict[str, Suite]) -> bytes:

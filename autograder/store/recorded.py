@@ -1,10 +1,15 @@
-"""Which assignments the gradebook holds. Their folders may since have gone."""
+"""Which students and assignments the gradebook holds. Their folders may since have gone."""
 
 from nbgrader.api import Assignment, SubmittedAssignment
 from sqlalchemy import select
 
 from autograder.store.folder import Course
 from autograder.store.gradebook import open_gradebook
+
+
+def recorded_students(course: Course) -> list[str]:
+    with open_gradebook(course) as gradebook:
+        return sorted(student.id for student in gradebook.students)
 
 
 def recorded_assignments(course: Course) -> tuple[set[str], set[str]]:
